@@ -1,0 +1,13 @@
+-- One row per wrong substantive option, with the combination in which it is the only mistake.
+select
+    "case",
+    route,
+    choice,
+    option,
+    trim(replace(
+        ' ' || reference_combination || ' ', ' ' || choice || '=' || reference || ' ', ' ' || choice || '=' || option || ' '
+    )) as combination
+from options
+join choices using ("case", choice)
+join routes using ("case")
+where kind = 'substantive' and option <> reference
