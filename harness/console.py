@@ -1,0 +1,19 @@
+"""Messages for the person at the terminal. They go to standard error; results go to standard output."""
+
+import contextlib
+import sys
+
+
+def printable(text: str) -> str:
+    """Escape control characters, so that a reply or an item cannot drive the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in text)
+
+
+def say(message: str) -> None:
+    # A log on a full disk, or a closed pipe, must not end a run that is being paid for.
+    with contextlib.suppress(OSError):
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

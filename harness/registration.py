@@ -1,0 +1,112 @@
+"""Pre-registration: freezing the declaration, sealing the corpus, and dated addenda."""
+
+from collections.abc import Sequence
+
+from harness import clock
+from harness.calls import Call, Outcome
+from harness.digests import file_digest
+from harness.errors import InputError
+from harness.journal import Registration
+from harness.protocol import Corpus
+from harness.resources import Resource, corpus_digest, describe, read_tables, staging
+from harness.tables import Table
+from harness.workspace import Workspace
+
+START_AGAIN = "Undo it, or make it a new study in a new folder."
+
+
+def freeze(work: Workspace) -> None:
+    """Fix the declaration, and the corpus too unless calibration is to choose it."""
+    if work.protocol.needs_calibration:
+        if not work.journal.registrations:
+            next(iter(work.protocol.candidates()), None)  # A pool that cannot be read is not worth freezing.
+            _register(work, "freeze", _inputs(work), is_sealed=False)
+    elif not work.is_sealed:
+        seal(work, work.protocol.seal())
+
+
+def seal(work: Workspace, tables: list[Table], addendum: str | None = None) -> None:
+    inputs = _inputs(work)
+    earlier = work.journal.registrations[-1].resources if work.is_sealed else []
+    with staging(work.study) as stage:
+        sealed = [stage.add_table(table, work.study.corpus) for table in tables]
+        if clash := {resource["path"] for resource in sealed} & {resource["path"] for resource in inputs}:
+            raise InputError(f"{work.study.root / clash.pop()}: the sealed corpus needs this name. Rename the file.")
+        corpus = read_tables(stage.root, sealed)
+        _check_plan(work, corpus)
+        if not work.journal.registrations:
+            _register(work, "freeze", inputs, is_sealed=False)
+        stage.commit()
+    _register(work, "seal" if addendum is None else "addendum", inputs + sealed, is_sealed=True, note=addendum)
+    for path in {old["path"] for old in earlier if "schema" in old} - {new["path"] for new in inputs + sealed}:
+        (work.study.root / path).unlink(missing_ok=True)
+
+
+def amend(work: Workspace, note: str) -> None:
+    if not note.strip():
+        raise InputError("--note must say what changed and why.")
+    if not work.edited_files():
+        raise InputError(f"Nothing in {work.study.corpus} has changed since it was registered. Edit it first.")
+    was_calibrated = any(resource["name"].endswith(".calibration") for resource in _in_force(work))
+    if work.is_sealed and was_calibrated != work.protocol.needs_calibration:
+        raise InputError(f"The corpus is sealed, so calibration cannot be added or removed. {START_AGAIN}")
+    if not work.protocol.needs_calibration:
+        seal(work, work.protocol.seal(), note)
+    elif work.is_sealed:
+        seal(work, _same_calibration(work), note)
+    else:
+        _register(work, "addendum", _inputs(work), is_sealed=False, note=note)
+
+
+def _same_calibration(work: Workspace) -> list[Table]:
+    """Choose the items again from the recorded scores. Once they have been seen, the choice may not change."""
+    changed = InputError(f"This change would alter which items calibration chose, and they are sealed. {START_AGAIN}")
+
+    def recorded(calls: Sequence[Call]) -> list[Outcome]:
+        outcomes = [work.journal.outcome("calibration", call.key) for call in calls]
+        if any(outcome.status == "not_sent" for outcome in outcomes):
+            raise changed
+        return outcomes
+
+    tables = work.protocol.calibrate(recorded)
+    hashes = {resource["name"]: resource["hash"] for resource in _in_force(work)}
+    with staging(work.study) as stage:
+        for table in tables:
+            resource = stage.add_table(table, work.study.corpus)
+            if resource["format"] == "csv" and hashes.get(resource["name"]) != resource["hash"]:
+                raise changed
+    return tables
+
+
+def _check_plan(work: Workspace, corpus: Corpus) -> None:
+    """A call that was sent must stay in the plan with the same bytes, or its row would vanish or mislead."""
+    planned = kept = 0
+    for call in work.protocol.plan(corpus):
+        planned += 1
+        kept += work.journal.sent_digest("measurement", call.key) == call.request.digest
+    ((sent,),) = work.journal.query("select count(*) from calls where phase = 'measurement'")
+    if kept < sent:
+        raise InputError(f"This change would drop or alter {sent - kept:,} of the calls already sent. {START_AGAIN}")
+    if not planned:
+        raise InputError(f"{work.study.corpus}: the corpus would be empty, so there is nothing to measure.")
+
+
+def _in_force(work: Workspace) -> list[Resource]:
+    return work.journal.registrations[-1].resources
+
+
+def _inputs(work: Workspace) -> list[Resource]:
+    study, resources = work.study, []
+    for file in work.protocol.inputs():
+        path = study.corpus / file.path
+        if ".." in path.relative_to(study.root).parts or not path.resolve().is_relative_to(study.corpus.resolve()):
+            raise InputError(f"{file.path} must be a file inside {study.corpus}, since it is part of the package.")
+        resources.append(describe(study, file.name, path, file_digest(path), file.credit))
+    return resources
+
+
+def _register(
+    work: Workspace, event: str, resources: list[Resource], *, is_sealed: bool, note: str | None = None
+) -> None:
+    corpus = corpus_digest(resources) if is_sealed else None
+    work.journal.register(Registration(event, clock.now(), work.study.digest, corpus, note, work.study.text, resources))

@@ -1,0 +1,1 @@
+"""The paired-replay protocol."""

@@ -1,0 +1,1 @@
+"""`harness serve`: real local models behind /v1/systemone."""

@@ -1,0 +1,42 @@
+"""Where a study stands, and what to do next."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from harness.budget import Budget
+from harness.console import counted
+from harness.progress import describe_failures
+from harness.workspace import Workspace
+
+
+def status_lines(work: Workspace) -> Iterator[str]:
+    yield f"{work.study.name}: {work.study.title}"
+    for step in work.journal.registrations:
+        note = f": {step.note}" if step.note else ""
+        yield f"{step.event} {step.recorded_at}, declaration {step.declaration_digest[:12]}" + (
+            f", corpus {step.corpus_digest[:12]}{note}" if step.corpus_digest else note
+        )
+    for phase in ("contract_check", "calibration", "measurement"):
+        if rows := work.journal.query("select status, count(*) from calls where phase = ? group by status", phase):
+            statuses = Counter(dict(rows))
+            yield f"{phase.replace('_', ' ')}: {counted(statuses.total(), 'call')}, {describe_failures(statuses)}"
+    yield f"spent: {Budget(work.journal, work.protocol.limits).spent}"
+    yield from next_steps(work)
+
+
+def next_steps(work: Workspace) -> Iterator[str]:
+    root = work.study.root
+    if edited := work.edited_files():
+        yield f"edited since it was frozen: {', '.join(map(str, edited))}"
+        yield f'Next: undo the change, or harness amend {root} --note "what changed and why"'
+        return
+    if not work.is_sealed:
+        yield f"Next: harness {'calibrate' if work.protocol.needs_calibration else 'freeze'} {root}"
+        return
+    corpus = work.corpus()
+    yield from work.protocol.remarks(corpus, lambda: work.results(corpus))
+    unsent = (c.request for c in work.protocol.plan(corpus) if work.journal.sent_digest("measurement", c.key) is None)
+    calls, spend = Budget(work.journal, work.protocol.limits).estimate(unsent)
+    if calls:
+        yield f"not sent: {counted(calls, 'call')}, estimated at {spend}"
+    yield f"Next: harness run {root}" if calls else f"Every planned call has been sent. Next: recompute tables {root}"

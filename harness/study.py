@@ -1,0 +1,70 @@
+"""A study's folder and its declaration."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.digests import digest
+from harness.errors import InputError
+from harness.settings import Settings
+
+NAME = re.compile(r"[a-z][a-z0-9_]*")
+
+
+@dataclass(frozen=True)
+class Study:
+    root: Path
+    name: str
+    text: str
+    """study.toml as it was when the command started."""
+    digest: str
+    settings: Settings
+
+    @property
+    def corpus(self) -> Path:
+        return self.root / "corpus" / self.name
+
+    @property
+    def responses(self) -> Path:
+        return self.root / "responses" / self.name
+
+    @property
+    def journal(self) -> Path:
+        return journal_path(self.root, self.name)
+
+    @property
+    def title(self) -> str:
+        return self.settings.text("title")
+
+    @property
+    def licence(self) -> str:
+        return self.settings.table("package").only("license").text("license", "CC-BY-4.0")
+
+
+def journal_path(root: Path, name: str) -> Path:
+    return root / "journal" / f"{name}.jsonl"
+
+
+def load_study(root: Path) -> Study:
+    path = _find_declaration(root)
+    if not NAME.fullmatch(path.parent.name):
+        raise InputError(f"{path.parent}: a study's name is lower-case letters, digits and _, starting with a letter.")
+    content = path.read_bytes()
+    try:
+        values = tomllib.loads(content.decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path}: not valid TOML in UTF-8: {error}.") from None
+    return Study(root, path.parent.name, content.decode(), digest(content), Settings(values, str(path)))
+
+
+def _find_declaration(root: Path) -> Path:
+    found = sorted(root.glob("corpus/*/study.toml"))
+    if not found:
+        raise InputError(f"{root} holds no corpus/<study>/study.toml. Start a study with: harness init replay {root}")
+    if len(found) > 1:
+        # Other studies may have been imported into the package since. Ours is the one with a journal.
+        found = [path for path in found if journal_path(root, path.parent.name).exists()]
+    if len(found) != 1:
+        raise InputError(f"{root} holds several studies, and the harness runs one to a folder.")
+    return found[0]

@@ -1,0 +1,129 @@
+"""Tables and their files. Small, plain tables are CSV so that they diff; the rest are Parquet."""
+
+import csv
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+Schema = dict[str, Any]
+
+MOST_CSV_ROWS = 1000
+ROW_GROUP = 10_000
+# Text that a spreadsheet would run or cut, or that CSV readers disagree about.
+UNSAFE_IN_CSV = re.compile(r"\A\s*[=+\-@]|[\x00-\x08\x0b-\x1f]|\A.{32000}", re.DOTALL)
+PARSERS: dict[str, Callable[[str], Any]] = {
+    "string": str,
+    "integer": int,
+    "number": float,
+    "boolean": lambda text: text == "true",
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+}
+
+
+@dataclass(frozen=True)
+class Credit:
+    """Where a resource comes from. Left empty, its source is the study and its licence the study's."""
+
+    provenance: str = "own_run"
+    sources: Sequence[Mapping[str, str]] = ()
+    licences: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A row's keys outside the schema are ignored, and those that it lacks are null. Rows may be a generator."""
+
+    name: str
+    schema: Schema
+    rows: Iterable[Row]
+    credit: Credit = Credit()
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file in corpus/<study>/ that the study rests on. It is hashed when the study is frozen."""
+
+    name: str
+    path: str
+    credit: Credit = Credit("declared")
+
+
+def standard_schema(name: str, *more_fields: Mapping[str, Any], without: Sequence[str] = ()) -> Schema:
+    """A schema from recompute_schemas, less some optional columns and with some of the table's own."""
+    schema: Schema = json.loads((resources.files("recompute_schemas") / f"{name}.json").read_text(encoding="utf-8"))
+    return schema | {"fields": [field for field in schema["fields"] if field["name"] not in without] + [*more_fields]}
+
+
+def column(name: str, kind: str, description: str) -> dict[str, Any]:
+    return {"name": name, "type": kind, "description": description}
+
+
+DETAIL = column("detail", "string", "More about a failure, such as the provider's message.")
+
+
+def write_table(table: Table, folder: Path) -> Path:
+    rows = iter(table.rows)
+    head = list(itertools.islice(rows, MOST_CSV_ROWS + 1))
+    texts = [field["name"] for field in table.schema["fields"] if field["type"] == "string"]
+    if len(head) > MOST_CSV_ROWS or any(UNSAFE_IN_CSV.search(row.get(name) or "") for row in head for name in texts):
+        return _write_parquet(table.schema, itertools.chain(head, rows), folder / f"{table.name}.parquet")
+    return _write_csv(table.schema, head, folder / f"{table.name}.csv")
+
+
+def read_table(path: Path, schema: Schema) -> list[Row]:
+    if path.suffix == ".parquet":
+        import pyarrow.parquet as pq
+
+        rows: list[Row] = pq.ParquetFile(path).read().to_pylist()
+        return rows
+    with path.open(encoding="utf-8", newline="") as file:
+        return [
+            {field["name"]: _typed(row[field["name"]], field["type"]) for field in schema["fields"]}
+            for row in csv.DictReader(file)
+        ]
+
+
+def _typed(value: Any, kind: str) -> Any:
+    if value is None or value == "":
+        return None
+    return PARSERS[kind](value) if isinstance(value, str) or kind == "number" else value
+
+
+def _write_csv(schema: Schema, rows: list[Row], path: Path) -> Path:
+    names = [field["name"] for field in schema["fields"]]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(names)
+        for row in rows:
+            cells = (row.get(name) for name in names)
+            writer.writerow(str(cell).lower() if isinstance(cell, bool) else cell for cell in cells)
+    return path
+
+
+def _write_parquet(schema: Schema, rows: Iterator[Row], path: Path) -> Path:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {
+        "string": pa.string(),
+        "integer": pa.int64(),
+        "number": pa.float64(),
+        "boolean": pa.bool_(),
+        "date": pa.date32(),
+        "datetime": pa.timestamp("us", tz="UTC"),
+    }
+    kinds = {field["name"]: field["type"] for field in schema["fields"]}
+    layout = pa.schema({name: types[kind] for name, kind in kinds.items()})
+    with pq.ParquetWriter(path, layout, compression="zstd", compression_level=9) as writer:
+        while group := list(itertools.islice(rows, ROW_GROUP)):
+            columns = {name: [_typed(row.get(name), kind) for row in group] for name, kind in kinds.items()}
+            writer.write_table(pa.table(columns, schema=layout))
+    return path
