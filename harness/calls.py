@@ -39,7 +39,10 @@ class Outcome:
     output_tokens: int | None = None
     cache_read_tokens: int | None = None
     cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
     cost_usd: float | None = None
+    cost_basis: str | None = None
+    """`reported` by the provider, or `estimated` from the tokens and the declared prices."""
     declaration_digest: str | None = None
     corpus_digest: str | None = None
     reply: str | None = None

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from harness.claims import stage_claims
 from harness.contract import contract_table
 from harness.digests import digest
 from harness.protocol import Corpus
@@ -31,7 +32,8 @@ def write_package(work: Workspace, corpus: Corpus) -> None:
         resources = _registered(work, stage)
         tables = work.protocol.responses(corpus, lambda: work.results(corpus)) if work.is_sealed else []
         resources += [stage.add_table(table, study.responses) for table in tables + _side_tables(work)]
-        descriptor = _descriptor(work, earlier, resources + _claims(work))
+        claims, tally_digest = stage_claims(work, corpus, stage, earlier.get("harness", {}).get("tally"))
+        descriptor = _descriptor(work, earlier, resources + claims, tally_digest)
         stage.add_text(study.root / "datapackage.json", json.dumps(descriptor, indent=2, ensure_ascii=False) + "\n")
         stage.commit()
     # A table moves from CSV to Parquet as it grows.
@@ -66,14 +68,9 @@ def _side_tables(work: Workspace) -> list[Table]:
     return tables
 
 
-def _claims(work: Workspace) -> list[Resource]:
-    path = work.study.root / "checks" / "claims" / f"{work.study.name}.csv"
-    if not path.exists():
-        return []
-    return [{key: value for key, value in describe(work.study, "claims", path, "", DECLARED).items() if key != "hash"}]
-
-
-def _descriptor(work: Workspace, earlier: dict[str, Any], resources: list[Resource]) -> dict[str, Any]:
+def _descriptor(
+    work: Workspace, earlier: dict[str, Any], resources: list[Resource], tally_digest: str | None
+) -> dict[str, Any]:
     """Whatever the user added to the descriptor is kept."""
     study = work.study
     ours = {resource["name"] for resource in resources}
@@ -87,6 +84,6 @@ def _descriptor(work: Workspace, earlier: dict[str, Any], resources: list[Resour
         "licenses": [{"name": study.licence}],
         **{key: value for key, value in earlier.items() if key != "resources"},
         "recompute": {"format": FORMAT, "studies": studies},
-        "harness": {"calls": calls},
+        "harness": {"calls": calls, "tally": tally_digest},
         "resources": resources + [resource for resource in earlier["resources"] if resource["name"] not in ours],
     }

@@ -71,6 +71,10 @@ class Protocol(ABC):
     def responses(self, corpus: Corpus, results: Results) -> list[Table]:
         """The tables of responses/<study>/, with a row for every planned call."""
 
+    def tally(self, corpus: Corpus, results: Results) -> list[tuple[str, str]]:
+        """Plain counts as (figure, printed), without the study's name. They are the study's first claims."""
+        return []
+
     def remarks(self, corpus: Corpus, results: Results) -> list[str]:
         """What the user should know after sealing or running, such as a shortfall."""
         return []
@@ -86,6 +90,8 @@ def load_protocol(study: Study) -> Protocol:
     named = [method for method in study.settings.texts("methods") if method in PROTOCOLS]
     if len(named) != 1:
         raise study.settings.error(f"methods must name exactly one of {', '.join(PROTOCOLS)}.")
+    # These are first needed when the package is written, which is too late to find them unusable.
+    _ = study.title, study.licence, study.settings.texts("limits", []), study.settings.text("source", "")
     protocol = protocol_class(named[0])(study)
     for model in protocol.models:
         is_priced = model.api.reports_cost or None not in (model.prices.input, model.prices.output)

@@ -9,6 +9,7 @@ from harness.errors import InputError
 from harness.journal import Registration
 from harness.protocol import Corpus
 from harness.resources import Resource, corpus_digest, describe, read_tables, staging
+from harness.study import inside
 from harness.tables import Table
 from harness.workspace import Workspace
 
@@ -69,12 +70,10 @@ def _same_calibration(work: Workspace) -> list[Table]:
         return outcomes
 
     tables = work.protocol.calibrate(recorded)
-    hashes = {resource["name"]: resource["hash"] for resource in _in_force(work)}
     with staging(work.study) as stage:
-        for table in tables:
-            resource = stage.add_table(table, work.study.corpus)
-            if resource["format"] == "csv" and hashes.get(resource["name"]) != resource["hash"]:
-                raise changed
+        again = read_tables(stage.root, [stage.add_table(table, work.study.corpus) for table in tables])
+    if again != work.corpus():
+        raise changed
     return tables
 
 
@@ -98,9 +97,7 @@ def _in_force(work: Workspace) -> list[Resource]:
 def _inputs(work: Workspace) -> list[Resource]:
     study, resources = work.study, []
     for file in work.protocol.inputs():
-        path = study.corpus / file.path
-        if ".." in path.relative_to(study.root).parts or not path.resolve().is_relative_to(study.corpus.resolve()):
-            raise InputError(f"{file.path} must be a file inside {study.corpus}, since it is part of the package.")
+        path = inside(study.corpus, file.path)
         resources.append(describe(study, file.name, path, file_digest(path), file.credit))
     return resources
 

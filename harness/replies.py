@@ -35,7 +35,9 @@ def read_reply(request: Request, code: int, headers: Mapping[str, str], text: st
         output_tokens=usage.output_tokens,
         cache_read_tokens=None if usage.input_tokens is None else usage.cache_read_tokens,
         cache_write_tokens=None if usage.input_tokens is None else usage.cache_write_tokens,
+        reasoning_tokens=usage.reasoning_tokens,
         cost_usd=None if cost is None else float(cost),
+        cost_basis=None if cost is None else "estimated" if usage.cost_usd is None else "reported",
         reply=text,
     )
 

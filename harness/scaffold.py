@@ -9,7 +9,7 @@ from harness.errors import InputError
 from harness.study import NAME
 
 GIT_FILES = {
-    ".gitattributes": "# Sealed files must reach every clone byte for byte.\ncorpus/** -text\nresponses/** -text\njournal/** -text\n",
+    ".gitattributes": "# Sealed files must reach every clone byte for byte.\ncorpus/** -text\nresponses/** -text\n",
     ".gitignore": "# Third-party text is not part of the package.\n/data/\n",
 }
 

@@ -50,12 +50,25 @@ def load_study(root: Path) -> Study:
     path = _find_declaration(root)
     if not NAME.fullmatch(path.parent.name):
         raise InputError(f"{path.parent}: a study's name is lower-case letters, digits and _, starting with a letter.")
+    text, settings = read_declaration(path)
+    return Study(root, path.parent.name, text, digest(text.encode()), settings)
+
+
+def read_declaration(path: Path) -> tuple[str, Settings]:
     content = path.read_bytes()
     try:
         values = tomllib.loads(content.decode("utf-8-sig"))
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: not valid TOML in UTF-8: {error}.") from None
-    return Study(root, path.parent.name, content.decode(), digest(content), Settings(values, str(path)))
+    return content.decode(), Settings(values, str(path))
+
+
+def inside(corpus: Path, file: str) -> Path:
+    """A declaration may name only files of its own corpus: they are sent to a provider, and published."""
+    path = corpus / file
+    if Path(file).is_absolute() or ".." in Path(file).parts or not path.resolve().is_relative_to(corpus.resolve()):
+        raise InputError(f"{corpus / 'study.toml'}: {file} must be a file inside {corpus}. Copy it there.")
+    return path
 
 
 def _find_declaration(root: Path) -> Path:

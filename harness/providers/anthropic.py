@@ -36,7 +36,9 @@ class Messages(Api):
         plain = count(usage, "input_tokens")
         read = count(usage, "cache_read_input_tokens") or 0
         written = count(usage, "cache_creation_input_tokens") or 0
-        return Usage(None if plain is None else plain + read + written, count(usage, "output_tokens"), read, written)
+        inputs = None if plain is None else plain + read + written
+        thinking = count(usage, "output_tokens_details", "thinking_tokens")
+        return Usage(inputs, count(usage, "output_tokens"), read, written, thinking)
 
     def answers(self, reply: Mapping[str, Any], prompt: Prompt, options: Options) -> dict[str, Answer]:
         if (reason := reply["stop_reason"]) != "end_turn":

@@ -34,6 +34,7 @@ class Usage:
     """Reasoning included."""
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+    reasoning_tokens: int | None = None
     cost_usd: Decimal | None = None
 
 

@@ -31,6 +31,7 @@ class OpenAI(Api):
             count(usage, self.output_count),
             count(usage, details, "cached_tokens") or 0,
             count(usage, details, "cache_write_tokens") or 0,
+            count(usage, f"{self.output_count}_details", "reasoning_tokens"),
             charge(usage.get("cost")),
         )
 

@@ -37,7 +37,8 @@ def probability(value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, int | Digits):
         raise Unanswered("malformed", f"the probability is {value!r:.80}, not a number")
     text = value.text if isinstance(value, Digits) else str(value)
-    if not (Decimal(value).is_finite() and 0 <= value <= 1):
+    number = Decimal(value)
+    if not (number.is_finite() and 0 <= number <= 1):
         raise Unanswered("out_of_range", f"the probability is {text:.80}, outside 0 to 1")
     return text
 
@@ -60,8 +61,9 @@ def weighed_choice(value: object, weights: Mapping[str, object] | None, question
         return Answer(choice=chosen)
     digits = {option(name, question): probability(weight) for name, weight in weights.items()}
     numbers = {name: Decimal(text) for name, text in digits.items()}
-    if abs(sum(numbers.values()) - 1) > SUM_TOLERANCE_PER_OPTION * len(question.options):
-        raise Unanswered("malformed", f"the probabilities sum to {sum(numbers.values())}")
+    total = sum(numbers.values(), Decimal(0))
+    if abs(total - 1) > SUM_TOLERANCE_PER_OPTION * len(question.options):
+        raise Unanswered("malformed", f"the probabilities sum to {total}")
     if numbers.get(chosen) != max(numbers.values()):
         raise Unanswered("malformed", f"the choice {chosen!r} does not have the top probability")
     return Answer(digits[chosen], chosen)

@@ -1,0 +1,32 @@
+"""The harness's own tally as a study's first claims, so that `recompute audit` has a second count to check."""
+
+import csv
+import io
+
+from harness.digests import digest, file_digest
+from harness.protocol import Corpus
+from harness.resources import Resource, Stage, describe
+from harness.tables import Credit
+from harness.workspace import Workspace
+
+
+def stage_claims(
+    work: Workspace, corpus: Corpus, stage: Stage, last_tally: str | None
+) -> tuple[list[Resource], str | None]:
+    """The claims resource if there is one, and the tally's digest. A file that the user has touched is left alone."""
+    study = work.study
+    path = study.root / "checks" / "claims" / f"{study.name}.csv"
+    is_users = path.exists() and file_digest(path) != last_tally
+    tally = [] if is_users or not work.is_sealed else work.protocol.tally(corpus, lambda: work.results(corpus))
+    if tally:
+        text = io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(("figure", "printed", "where"))
+        writer.writerows((f"{study.name}.{figure}", printed, "harness run") for figure, printed in tally)
+        stage.add_text(path, text.getvalue())
+        last_tally = digest(text.getvalue().encode())
+    elif not path.exists():
+        return [], None
+    resource = describe(study, "claims", path, "", Credit("declared"))
+    del resource["hash"]
+    return [resource], last_tally
