@@ -74,9 +74,11 @@ def _inputs(study: Study) -> dict[str, str]:
     """By case, the WITH clauses that its derivation reads: `selected`, and each set of its records."""
     clauses: dict[str, str] = {}
     for case, choices in groupby(study.rows('select "case", choice from choices order by all'), lambda row: row[0]):
-        columns = ", ".join(f"max(if(choice = {literal(name)}, option, null)) as {identifier(name)}" for _, name in choices)
+        columns = ", ".join(
+            f"max(if(choice = {literal(name)}, option, null)) as {identifier(name)}" for _, name in choices
+        )
         clauses[case] = (
-            f'selected as (\n    select combination, {columns}\n'
+            f"selected as (\n    select combination, {columns}\n"
             f'    from picks where "case" = {literal(case)} group by combination\n)'
         )
     record_sets = """
@@ -102,7 +104,7 @@ def _all_derivations(study: Study, by_case: dict[str, Relation]) -> str:
         # A derivation that could read the references would be right by looking them up.
         if others := sorted(name for _, name in study.catalog.select(relation).mentions if name != "picks"):
             raise InputError(
-                f"{relation.path}: it reads {listing(others)}. A derivation reads `selected` and its case's record sets."
+                f"{relation.path}: it reads {listing(others)}. A derivation reads `selected` and its record sets."
             )
     returned = (f'select {literal(case)} as "case", * from {relation.name}' for case, relation in by_case.items())
     return ALL_DERIVATIONS.format(returned="\n    union all ".join(returned))

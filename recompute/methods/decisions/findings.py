@@ -32,7 +32,7 @@ def compare_models(study: Study) -> str:
     method = f"exact sign test on cases, {plural(len(p_values), 'pair')} of models"
     smallest = significant(min(p_values.values()), 2)
     if differing := [pair for pair, p in p_values.items() if p < ALPHA / len(p_values)]:
-        return f"Correctness differs between {listing(differing)} ({method}, Bonferroni at {ALPHA}; smallest p = {smallest})."
+        return f"Correctness differs between {listing(differing)} ({method}, Bonferroni; smallest p = {smallest})."
     allowance = ", which is not enough for so many pairs" if min(p_values.values()) < ALPHA else ""
     return f"No difference in correctness between models is supported ({method}; smallest p = {smallest}{allowance})."
 
@@ -54,14 +54,16 @@ def _coverage(study: Study, claimed: Sequence[Figure]) -> Iterator[Finding]:
     named = {figure.keys.get(key) for figure in claimed for key in ("model", "versus")}
     pooled = {figure.keys.get("population") for figure in claimed}
     named |= {model for model, population in study.rows("from populations") if population in pooled}
-    titles = dict(study.rows("select model, title || ' (' || model || ')' from padded_models where title <> model"))
+    titles: dict[str, str] = dict(
+        study.rows("select model, title || ' (' || model || ')' from padded_models where title <> model")
+    )
     for figure in study.figures("returned"):
         model, received, planned = figure.keys["model"], figure.numerator or 0, figure.denominator or 0
-        returned = f"{titles.get(model, model)}, which returned {received} of {planned} requests"
+        name, returned = titles.get(model, model), f"returned {received} of {planned} requests"
         if claimed and model not in named:
-            yield Finding("uncovered_rows", f"No claim covers the rows of {returned}.")
+            yield Finding("uncovered_rows", f"No claim covers the rows of {name}, which {returned}.")
         elif planned - received > NOTABLE_FAILURES * planned:
-            yield Finding("failures", f"Scores over received responses may not hold for all cases for {returned}.")
+            yield Finding("failures", f"{name} {returned}. Those received may be a selective subset.")
 
 
 def _hidden_errors(study: Study) -> Iterator[Finding]:

@@ -69,7 +69,10 @@ def _planned(study: Study, titles: Titles, notes: list[str]) -> PrintedTable:
         _caption(study, "planned", "Correctness over planned requests, with latency and cost"),
         ["Model", "Returned", *levels.values(), "Median (s)", "p95 (s)", "Cost ($/1,000)"],
         rows,
-        ["A response failure earns nothing. Latency and cost are of received requests; r: reported, e: estimated.", *notes],
+        [
+            "A response failure earns nothing. Latency and cost are of received requests; r: reported, e: estimated.",
+            *notes,
+        ],
     )
 
 
@@ -120,7 +123,7 @@ def _abstention(study: Study, titles: Titles) -> PrintedTable:
         for model, title in titles.items()
         if due
     ]
-    note = "A fallback's column counts the received answers that gave it where it was due. The last is on original packets."
+    note = "A fallback's column counts the received answers that gave it where due. The last is on original packets."
     return PrintedTable("Abstention", ["Model", *due, "Any fallback where due", "Where none was due"], rows, [note])
 
 

@@ -1,4 +1,5 @@
--- Answers that should be a fallback and are that very fallback, of those planned or received: by fallback, and in `all`.
+-- Answers that should be a fallback and are that very fallback, of those planned or received: by fallback,
+-- and in `all`.
 -- interval: none
 select
     model,

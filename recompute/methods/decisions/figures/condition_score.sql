@@ -1,4 +1,5 @@
--- A level of correctness under `oracle`, `code_only` or `always_inconsistent`, by route. The route `all` leaves out controls.
+-- A level of correctness under `oracle`, `code_only` or `always_inconsistent`, by route. The route `all`
+-- leaves out controls.
 -- interval: none
 with routed as (
     select condition, level, route, earned, offered from condition_scores

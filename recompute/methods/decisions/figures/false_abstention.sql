@@ -1,4 +1,5 @@
--- Received answers to original packets that are a fallback although the evidence settles the Choice, of all such answers.
+-- Received answers to original packets that are a fallback although the evidence settles the Choice, of all
+-- such answers.
 -- interval: none
 select model, count_if(has_abstained) as numerator, count_if(is_received) as denominator
 from choice_answers

@@ -1,4 +1,5 @@
--- Wrong substantive options that, as the only mistake, leave every declared output as it should be: by route and by case.
+-- Wrong substantive options that, as the only mistake, leave every declared output as it should be: by
+-- route and by case.
 -- interval: none
 select route, "case", count_if(is_unseen_by_outputs) as numerator, count(*) as denominator
 from blind_spots

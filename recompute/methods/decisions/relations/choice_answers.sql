@@ -1,4 +1,5 @@
--- One row per planned answer to a Choice, controls aside: the option selected, if any, and the right one for its packet.
+-- One row per planned answer to a Choice, controls aside: the option selected, if any, and the right one
+-- for its packet.
 -- stored: true
 with fallbacks as (
     select "case", choice, option from options where kind = 'fallback'

@@ -20,7 +20,7 @@ select
     case
         when effect is not null then effect
         when derived = 'null' then 'unresolved'
-        when derived = json_normalize(claimed) or try_cast(derived as double) = try_cast(claimed as double) then 'supported'
+        when regexp_replace(derived, '\.0$', '') = regexp_replace(json_normalize(claimed), '\.0$', '') then 'supported'
         when derived is not null and claimed is not null then 'rejected'
     end as verdict
 from clauses

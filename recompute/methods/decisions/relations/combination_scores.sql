@@ -15,4 +15,6 @@ select "case", combination, 'joint', (earned = offered and coalesce(is_exact, tr
 from semantic
 left join downstream using ("case", combination)
 union all
-select "case", combination, 'label', count_if(is_right)::integer, count(*)::integer from labels group by "case", combination
+select "case", combination, 'label', count_if(is_right)::integer, count(*)::integer
+from labels
+group by "case", combination

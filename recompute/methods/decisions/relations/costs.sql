@@ -6,8 +6,9 @@ with counted as (
         *,
         coalesce(cache_read_tokens, if(cache_read_usd_per_million is null, 0, null)) as read_tokens,
         coalesce(cache_write_tokens, if(cache_write_usd_per_million is null, 0, null)) as written_tokens,
+        input_tokens - read_tokens - written_tokens as plain_tokens,
         (
-            (input_tokens - read_tokens - written_tokens) * input_usd_per_million
+            if(plain_tokens < 0, null, plain_tokens) * input_usd_per_million
             + if(read_tokens = 0, 0, read_tokens * cache_read_usd_per_million)
             + if(written_tokens = 0, 0, written_tokens * cache_write_usd_per_million)
             + output_tokens * output_usd_per_million

@@ -21,7 +21,6 @@ select
     output,
     derived,
     reference,
-    -- 3.0 is the number 3. Neither true nor the text "3" casts to a number.
-    derived is not distinct from reference
-        or coalesce(try_cast(derived as double) = try_cast(reference as double), false) as is_exact
+    -- 3.0 is the number 3.
+    regexp_replace(derived, '\.0$', '') is not distinct from regexp_replace(reference, '\.0$', '') as is_exact
 from delivered

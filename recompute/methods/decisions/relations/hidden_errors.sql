@@ -22,13 +22,13 @@ causes as (
         mistakes.output,
         mistakes.derived,
         mistakes.reference,
-        array_to_string(list_sort(coalesce(list(mistake) filter (not single.is_exact), list(mistake))), ' ') as caused_by
+        list_sort(coalesce(list(mistake) filter (not single.is_exact), list(mistake))) as causes
     from mistakes
     left join derived_outputs as single
         on (single."case", single.combination, single.output) = (mistakes."case", alone, mistakes.output)
     group by all
 )
-select model, "case", repeat, output, derived, reference, caused_by
+select model, "case", repeat, output, derived, reference, array_to_string(causes, ' ') as caused_by
 from response_scores
 join causes using ("case", combination)
 where level = 'label' and earned = offered

@@ -28,7 +28,8 @@ labelled as (
         case
             when halt is not null then null
             when unsettled_clause is not null then error(
-                'case ' || "case" || ': no effect or quantity settles the clause ' || unsettled_clause || ' when ' || combination
+                'case ' || "case" || ': no effect or quantity settles the clause ' || unsettled_clause
+                || ' when ' || combination
             )
             when is_rejected then 'inconsistent'
             when is_unresolved then 'insufficient_evidence'

@@ -1,4 +1,5 @@
--- One row per Choice of each combination that is derived: those received, the references, the rules' and single mistakes.
+-- One row per Choice of each combination that is derived: those received, the references, the rules' and
+-- single mistakes.
 -- stored: true
 with combinations as (
     select "case", combination from responses where is_received

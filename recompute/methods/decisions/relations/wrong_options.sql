@@ -5,7 +5,9 @@ select
     choice,
     option,
     trim(replace(
-        ' ' || reference_combination || ' ', ' ' || choice || '=' || reference || ' ', ' ' || choice || '=' || option || ' '
+        ' ' || reference_combination || ' ',
+        ' ' || choice || '=' || reference || ' ',
+        ' ' || choice || '=' || option || ' '
     )) as combination
 from options
 join choices using ("case", choice)
