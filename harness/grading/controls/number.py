@@ -37,12 +37,13 @@ _DOUBLE, _HALF = Decimal(2), Decimal("0.5")
 def change_number(claim: str, paper: str) -> Edit | None:
     if is_negated(claim):
         return None
-    stated, in_paper = values_in(claim), set(values_in(paper))
+    stated = values_in(claim)
     for match in [*_QUANTITY.finditer(claim), *_ONE_IN.finditer(claim)]:
         # A number stated twice would contradict itself, and "1 dose" would need a plural.
         value = value_of(match["high"])
         if stated.count(value) > 1 or value in (0, 1) or not _is_finding(match):
             continue
+        in_paper = set(values_in(paper))
         for factor in _factors(match):
             if edit := _scaled(match, factor, in_paper):
                 return edit

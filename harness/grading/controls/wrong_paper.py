@@ -18,6 +18,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|\n\s*\n")
 # A paper that has this share of a claim's words might support it, although no record says so.
 _TOO_CLOSE = 0.5
 _STEM_LETTERS = 6
+# Keeps the search linear in a large pack of papers that are all alike.
+_MOST_TRIED = 200
 
 Span = tuple[int, int]
 
@@ -47,7 +49,7 @@ class Shelf:
     def unrelated_to(self, record: Record, start: int) -> Iterator[Record]:
         """A record of each paper in the pack that cannot be taken to support the claim, going round from `start`."""
         pack, claim = self._packs[record.pack], _stems(record.claim)
-        for step in range(len(pack)):
+        for step in range(min(len(pack), _MOST_TRIED)):
             other = pack[(start + step) % len(pack)]
             if other.paper not in self._paper_stems:
                 self._paper_stems[other.paper] = _stems(other.paper)
