@@ -33,6 +33,9 @@ def test_init_freeze_and_run_leave_a_valid_package_with_every_kind(study, mock):
     frozen = harness("freeze", study).out
     assert "Even 14 of 14 correct gives a 95% lower bound of only 76.8%. A bound of 90% needs 36 records" in frozen
     assert "1 not supported, 1 not kept" in frozen and "Warning" not in frozen and not mock.seen
+    assert "record:  Ploughing destroyed 20% of bee nests.\ncontrol: Ploughing destroyed 40% of" in (
+        (study / "data/controls.txt").read_text()
+    )
     harness("run", study)
     assert_valid(study)
     verdicts = rows(study, "verdicts")
@@ -148,7 +151,8 @@ def test_records_under_data_stay_out_of_the_package_and_cannot_change_unnoticed(
     assert not mock.seen
     records.write_text(original)
     harness("run", study)
-    assert [path for path in study.rglob("*") if path.is_file() and b"nylon" in path.read_bytes()] == [records]
+    holders = {path for path in study.rglob("*") if path.is_file() and b"nylon" in path.read_bytes()}
+    assert holders == {records, study / "data/controls.txt"}
 
 
 def test_local_models_read_a_question_as_prose():

@@ -13,6 +13,7 @@ from harness.errors import InputError
 from harness.grading.corpus import refilled, sealed_tables
 from harness.grading.design import read_design
 from harness.grading.draft import grading_draft
+from harness.grading.listing import LISTING, write_listing
 from harness.grading.record_files import read_record_file
 from harness.grading.records import Record
 from harness.grading.remarks import remarks, set_aside
@@ -54,6 +55,7 @@ class Grading(Protocol):
                 f"none of {sample.records:,} records was drawn (set aside: {set_aside(sample.removed) or 'none'}). "
                 'A record needs the status "supported", and records or [sample.kinds] must ask for some.'
             )
+        write_listing(self.study.root, design.seed, sample.items)
         credit = Credit(sources=[SCIFACT.source], licences=[SCIFACT.licence])
         return sealed_tables(design, sample, credit if SCIFACT.name in design.sources else Credit())
 
@@ -82,7 +84,7 @@ class Grading(Protocol):
         return [(f"correct[group={group}]", f"{sum(each)} of {len(each)}") for group, each in correct.items() if each]
 
     def remarks(self, corpus: Corpus, results: Results) -> list[str]:
-        return list(remarks(self.design, corpus))
+        return [*remarks(self.design, corpus), f"To read the controls: {self.study.root / LISTING}"]
 
     @cached_property
     def _records(self) -> list[Record]:

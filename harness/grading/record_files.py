@@ -6,7 +6,7 @@ from typing import Any
 
 from harness.digests import digest
 from harness.errors import InputError
-from harness.grading.records import Record
+from harness.grading.records import Record, plain
 from harness.records import read_records
 
 COLUMNS = ("claim", "quote", "paper", "status")
@@ -20,7 +20,7 @@ def read_record_file(path: Path, source: str) -> Iterator[Record]:
     for row, (line, fields) in enumerate(read_records(path, COLUMNS)):
         place = f"{path}, line {line}"
         claim, quote, paper, status = (_text(fields, name, place) for name in COLUMNS)
-        is_supported = status.lower() in _SUPPORTED
+        is_supported = plain(status).rstrip(".") in _SUPPORTED
         if empty := [name for name, text in (("claim", claim), ("paper", paper)) if is_supported and not text]:
             raise InputError(f"{place}: the record is supported, but its {empty[0]} is empty.")
         yield Record(
@@ -31,7 +31,7 @@ def read_record_file(path: Path, source: str) -> Iterator[Record]:
             quote=" ".join(quote.split()),
             paper=paper,
             paper_id=digest(paper.encode())[:12],
-            pack=str(fields.get("pack", "")).strip().casefold(),
+            pack=plain(str(fields.get("pack", ""))),
             is_supported=is_supported,
             is_kept=not is_supported or _is_kept(fields, place),
         )
