@@ -1,6 +1,6 @@
 """What a study has spent, what the next calls will cost, and the caps on both."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from harness.calls import Outcome
@@ -15,12 +15,13 @@ TYPICAL_OUTPUT_TOKENS = 20
 
 # A call whose usage is unknown counts at what was reserved for it, unless the server turned it away.
 SPENT = """
-select
-    total(iif(status like 'http_4%', 0, coalesce(input_tokens + output_tokens, max(reserved_tokens,
-        coalesce(input_tokens, 0))))),
-    total(iif(status like 'http_4%', 0, coalesce(cost_usd, reserved_usd))),
-    total(status not like 'http_4%' and coalesce(cost_usd, reserved_usd) is null)
-from calls
+select model, total(tokens), total(usd),
+    total(iif(usd is null, tokens - outputs, 0)), total(iif(usd is null, outputs, 0))
+from (
+    select model, coalesce(cost_usd, reserved_usd) as usd, coalesce(output_tokens, 0) as outputs,
+        coalesce(input_tokens + output_tokens, max(reserved_tokens, coalesce(input_tokens, 0))) as tokens
+    from calls where status not like 'http_4%'
+) group by model
 """
 SEEN = f"""
 select model, max(input_tokens - request_bytes / {FEWEST_BYTES_PER_TOKEN}), max(output_tokens), max(cost_usd),
@@ -58,10 +59,15 @@ class _Seen:
 class Budget:
     """Not thread-safe: the runner calls it under its own lock."""
 
-    def __init__(self, journal: Journal, limits: Limits) -> None:
+    def __init__(self, journal: Journal, models: Sequence[Model], limits: Limits) -> None:
         self._limits = limits
-        ((tokens, self._usd, unpriced),) = journal.query(SPENT)
-        self._tokens, self._is_priced = int(tokens), not unpriced
+        self._tokens, self._usd, self._is_priced = 0, 0.0, True
+        by_name = {model.name: model for model in models}
+        for name, tokens, usd, *unpriced in journal.query(SPENT):
+            # Prices that an addendum brought apply to the earlier calls too, as far as the cap goes.
+            rest = (_price(by_name[name], *unpriced) if name in by_name else None) if any(unpriced) else 0
+            self._tokens, self._usd = self._tokens + int(tokens), self._usd + usd + (rest or 0)
+            self._is_priced &= rest is not None
         self._held: list[Spend] = []
         self._seen = {model: _Seen(*usage) for model, *usage in journal.query(SEEN)}
 

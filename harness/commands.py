@@ -15,7 +15,7 @@ from harness.package import write_package
 from harness.protocol import PROTOCOLS, load_protocol, protocol_class
 from harness.providers import APIS
 from harness.server.backends import DEFAULT_MODEL, DEFAULT_PORT
-from harness.status import next_steps, status_lines
+from harness.status import next_steps, not_frozen, status_lines
 from harness.study import load_study
 from harness.workspace import open_workspace
 
@@ -119,9 +119,9 @@ def status(folder: Folder) -> None:
     study = load_study(folder)
     if not study.journal.exists() and not study.responses.exists():
         load_protocol(study)
-        _print([f"{study.name}: {study.title}", "not frozen", f"Next: harness freeze {folder}"])
+        _print([f"{study.name}: {study.title}", *not_frozen(study)])
         return
-    with open_workspace(folder, writable=False) as work:
+    with open_workspace(folder, writable=False, may_be_new=True) as work:
         _print(status_lines(work))
 
 

@@ -50,6 +50,7 @@ class Registration:
 class Journal:
     def __init__(self, path: Path, *, writable: bool) -> None:
         self.registrations: list[Registration] = []
+        self.is_writable = writable
         self._file = JournalFile(path, writable=writable)
         self._lock = threading.Lock()
         self._index = sqlite3.connect("", check_same_thread=False)
@@ -75,6 +76,9 @@ class Journal:
 
     def intend(self, phase: Phase, call: Call, reserved_tokens: int, reserved_usd: float | None) -> None:
         """Once this returns the call counts as sent, even if the machine loses power."""
+        # Checked before the record is written, since a journal with two intents for one call would not open again.
+        if self.sent_digest(phase, call.key) is not None:
+            raise ValueError(f"the call {call.key} has been sent already")
         in_force = self.registrations[-1]
         self._append(
             {

@@ -5,7 +5,6 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.budget import Budget
 from harness.calls import Call, Outcome, Phase
 from harness.console import counted, say
 from harness.contract import contract_calls
@@ -43,7 +42,7 @@ def calibrate(work: Workspace) -> None:
     with _sending(work, {}, "calibration", None) as runner:
 
         def score(calls: Sequence[Call]) -> list[Outcome]:
-            runner.send(calls)
+            runner.send(call for call in calls if work.journal.sent_digest("calibration", call.key) is None)
             return [work.journal.outcome("calibration", call.key) for call in calls]
 
         tables = work.protocol.calibrate(score)
@@ -58,25 +57,20 @@ def run(work: Workspace, max_calls: int | None) -> None:
         step = "calibrate" if work.protocol.needs_calibration else "freeze"
         raise InputError(f"The corpus is not sealed, so nothing is sent. First run: harness {step} {work.study.root}")
     corpus = work.corpus()
-    if next(_unsent(work, corpus, max_calls), None) is not None:
-        if cap := _announce(work, (call.request for call in _unsent(work, corpus, max_calls)), ""):
+    if max_calls != 0 and next(work.unsent(corpus), None) is not None:
+        if cap := _announce(work, (call.request for call in itertools.islice(work.unsent(corpus), max_calls)), ""):
             raise Stopped(
                 f"The estimate passes the {cap}, so nothing was sent. Raise the cap and record that with "
                 "`harness amend`, or send a part of the plan with --max-calls."
             )
         with _sending(work, corpus, "measurement", sum(1 for _ in work.protocol.plan(corpus))) as runner:
-            runner.send(work.protocol.plan(corpus) if max_calls is None else _unsent(work, corpus, max_calls))
+            runner.send(itertools.islice(work.unsent(corpus), max_calls))
     write_package(work, corpus)
-
-
-def _unsent(work: Workspace, corpus: Corpus, most: int | None) -> Iterator[Call]:
-    plan = work.protocol.plan(corpus)
-    return itertools.islice((call for call in plan if work.journal.sent_digest("measurement", call.key) is None), most)
 
 
 def _announce(work: Workspace, requests: Iterable[Request], qualifier: str) -> str | None:
     """Print the estimate, and return the cap that it passes, if any."""
-    budget = Budget(work.journal, work.protocol.limits)
+    budget = work.budget()
     calls, spend = budget.estimate(requests)
     hosts = ", ".join(dict.fromkeys(model.base_url for model in work.protocol.models))
     say(f"Estimate: {qualifier}{counted(calls, 'call')} to {hosts}, about {spend}. Spent so far: {budget.spent}.")

@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from types import FrameType
 
 from harness.budget import Budget, Spend
@@ -32,7 +32,7 @@ class Runner:
         self._phase = phase
         self._limits = limits
         self._endpoints = open_endpoints(models, limits.in_flight, limits.timeout_seconds)
-        self._budget = Budget(journal, limits)
+        self._budget = Budget(journal, models, limits)
         self._watch = FailureWatch(limits.stop_after_failures)
         earlier = journal.query("select status, count(*) from calls where phase = ? group by status", phase)
         self._progress = Progress(phase.replace("_", " "), total, Counter(dict(earlier)))
@@ -49,14 +49,12 @@ class Runner:
             endpoint.close()
 
     def send(self, calls: Iterable[Call]) -> None:
-        """Send the calls that the journal lacks, stage by stage."""
+        """Send calls that the journal lacks, stage by stage."""
         with self._catching_signals():
             for _, stage in itertools.groupby(calls, lambda call: call.stage):
-                unsent = (call for call in stage if self._journal.sent_digest(self._phase, call.key) is None)
-                if (first := next(unsent, None)) is None:
-                    continue
+                first = next(stage)
                 self._pause_before(first)
-                waiting = itertools.chain([first], unsent)
+                waiting = itertools.chain([first], stage)  # noqa: B031
                 if not self._has_sent:
                     # The first call goes alone, so that a wrong key or pin uses up one call of the plan.
                     self._drain(itertools.islice(waiting, 1), 1)
@@ -120,14 +118,16 @@ class Runner:
     def _pause_before(self, call: Call) -> None:
         if not call.pause_seconds:
             return
-        sql = "select started_at, coalesce(latency_seconds, 0) from calls order by intent_offset desc limit ?"
-        for started_at, latency in self._journal.query(sql, self._limits.in_flight):
-            wait = (
-                call.pause_seconds + latency - (datetime.now(UTC) - datetime.fromisoformat(started_at)).total_seconds()
-            )
-            if wait > 1 and not self._stopping.is_set():
-                say(f"Waiting {wait:,.0f} seconds before {call.stage}, as declared. It is safe to stop and resume.")
-            self._stopping.wait(wait)
+        sql = (
+            "select started_at, coalesce(latency_seconds, 0) from calls where phase = ? "
+            "order by intent_offset desc limit ?"
+        )
+        latest = self._journal.query(sql, self._phase, self._limits.in_flight)
+        ended = max((datetime.fromisoformat(start).timestamp() + latency for start, latency in latest), default=0)
+        if (wait := ended + call.pause_seconds - time.time()) > 1:
+            say(f"Waiting {wait:,.0f} seconds before {call.stage}, as declared. It is safe to stop and resume.")
+        while time.time() < ended + call.pause_seconds and not self._stopping.is_set():
+            time.sleep(0.05)
 
     def _stop(self, reason: BaseException) -> None:
         self._reason = self._reason or reason

@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harness.budget import Budget
 from harness.console import counted
 from harness.progress import describe_failures
+from harness.study import Study
 from harness.workspace import Workspace
 
 
 def status_lines(work: Workspace) -> Iterator[str]:
     yield f"{work.study.name}: {work.study.title}"
+    if not work.journal.registrations:
+        yield from not_frozen(work.study)
+        return
     for step in work.journal.registrations:
         note = f": {step.note}" if step.note else ""
         yield f"{step.event} {step.recorded_at}, declaration {step.declaration_digest[:12]}" + (
@@ -19,9 +22,17 @@ def status_lines(work: Workspace) -> Iterator[str]:
     for phase in ("contract_check", "calibration", "measurement"):
         if rows := work.journal.query("select status, count(*) from calls where phase = ? group by status", phase):
             statuses = Counter(dict(rows))
-            yield f"{phase.replace('_', ' ')}: {counted(statuses.total(), 'call')}, {describe_failures(statuses)}"
-    yield f"spent: {Budget(work.journal, work.protocol.limits).spent}"
+            calls = counted(statuses.total(), "call")
+            # Only a command that holds the lock knows that a call without a reply will never get one.
+            waiting = 0 if work.journal.is_writable else statuses.pop("interrupted", 0)
+            unanswered = f", {waiting:,} in flight or interrupted" if waiting else ""
+            yield f"{phase.replace('_', ' ')}: {calls}, {describe_failures(statuses)}{unanswered}"
+    yield f"spent: {work.budget().spent}"
     yield from next_steps(work)
+
+
+def not_frozen(study: Study) -> list[str]:
+    return ["not frozen", f"Next: harness freeze {study.root}"]
 
 
 def next_steps(work: Workspace) -> Iterator[str]:
@@ -35,8 +46,7 @@ def next_steps(work: Workspace) -> Iterator[str]:
         return
     corpus = work.corpus()
     yield from work.protocol.remarks(corpus, lambda: work.results(corpus))
-    unsent = (c.request for c in work.protocol.plan(corpus) if work.journal.sent_digest("measurement", c.key) is None)
-    calls, spend = Budget(work.journal, work.protocol.limits).estimate(unsent)
+    calls, spend = work.budget().estimate(call.request for call in work.unsent(corpus))
     if calls:
         yield f"not sent: {counted(calls, 'call')}, estimated at {spend}"
     yield f"Next: harness run {root}" if calls else f"Every planned call has been sent. Next: recompute tables {root}"

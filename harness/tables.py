@@ -18,6 +18,7 @@ MOST_CSV_ROWS = 1000
 ROW_GROUP = 10_000
 # Text that a spreadsheet would run or cut, or that CSV readers disagree about.
 UNSAFE_IN_CSV = re.compile(r"\A\s*[=+\-@]|[\x00-\x08\x0b-\x1f]|\A.{32000}", re.DOTALL)
+NULLABLE = {"integer": "Int64", "number": "Float64", "datetime": "timestamp[us, tz=UTC][pyarrow]"}
 PARSERS: dict[str, Callable[[str], Any]] = {
     "string": str,
     "integer": int,
@@ -121,9 +122,19 @@ def _write_parquet(schema: Schema, rows: Iterator[Row], path: Path) -> Path:
         "datetime": pa.timestamp("us", tz="UTC"),
     }
     kinds = {field["name"]: field["type"] for field in schema["fields"]}
-    layout = pa.schema({name: types[kind] for name, kind in kinds.items()})
+    layout = pa.schema({name: types[kind] for name, kind in kinds.items()}, metadata=_pandas_hint(kinds))
     with pq.ParquetWriter(path, layout, compression="zstd", compression_level=9) as writer:
         while group := list(itertools.islice(rows, ROW_GROUP)):
             columns = {name: [_typed(row.get(name), kind) for row in group] for name, kind in kinds.items()}
             writer.write_table(pa.table(columns, schema=layout))
     return path
+
+
+def _pandas_hint(kinds: Mapping[str, str]) -> dict[str, str]:
+    """Frictionless reads Parquet through pandas, which would otherwise turn a null into NaN and fail the row."""
+    columns = [
+        {"name": name, "field_name": name, "pandas_type": "object", "numpy_type": NULLABLE[kind], "metadata": None}
+        for name, kind in kinds.items()
+        if kind in NULLABLE
+    ]
+    return {"pandas": json.dumps({"index_columns": [], "columns": columns})}

@@ -29,7 +29,10 @@ class Endpoint:
         key = _key(model)
         spellings = {key, json.dumps(key)[1:-1], key.replace("/", "\\/")}
         self._secrets = spellings if len(key) >= SHORTEST_SECRET else set()
-        self._url = httpx.URL(model.base_url + model.api.path)
+        try:
+            self._url = httpx.URL(model.base_url + model.api.path)
+        except (httpx.InvalidURL, ValueError) as error:
+            raise InputError(f"The base_url of {model.name} cannot be used: {error}.") from None
         self._headers = httpx.Headers({**HEADERS, "User-Agent": "recompute-kit", **model.api.headers(key)})
         self._seconds = timeout_seconds
         self._timeout = httpx.Timeout(timeout_seconds, connect=min(timeout_seconds, CONNECT_SECONDS)).as_dict()

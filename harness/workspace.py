@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness.budget import Budget
 from harness.calls import Call, Outcome
 from harness.digests import file_digest
 from harness.errors import InputError
@@ -25,6 +26,13 @@ class Workspace:
     @property
     def is_sealed(self) -> bool:
         return bool(self.journal.registrations) and self.journal.registrations[-1].corpus_digest is not None
+
+    def budget(self) -> Budget:
+        return Budget(self.journal, self.protocol.models, self.protocol.limits)
+
+    def unsent(self, corpus: Corpus) -> Iterator[Call]:
+        plan = self.protocol.plan(corpus)
+        return (call for call in plan if self.journal.sent_digest("measurement", call.key) is None)
 
     def corpus(self) -> Corpus:
         return read_tables(self.study.root, self.journal.registrations[-1].resources)

@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import io
 import json
+from collections import Counter
 from dataclasses import dataclass
 
 from harness.cli import main
@@ -57,3 +58,29 @@ def assert_valid(root):
         assert each["licenses"] and each["sources"] and each["provenance"]
         if not each["name"].endswith(".claims"):
             assert each["hash"] == "sha256:" + hashlib.sha256((root / each["path"]).read_bytes()).hexdigest()
+
+
+def write_items(path, count):
+    lines = [f"Message number {number} about a parcel,Is it late?" for number in range(count)]
+    path.write_text("\n".join(["state,question", *lines]) + "\n")
+    return path
+
+
+def replay_study(tmp_path, url, *options, items=3, edits=(), freeze=True):
+    """A small replay study: 1 sweep of 2 arms unless `edits` says otherwise."""
+    root = tmp_path / "trial"
+    file = write_items(tmp_path / "mine.csv", items)
+    harness("init", "replay", root, "--items", file, "--base-url", url, "--model", "m-1", *options)
+    for old, new in (("sweeps = 3", "sweeps = 1"), ("arms = 5", "arms = 2"), *edits):
+        edit(root, old, new)
+    if freeze:
+        harness("freeze", root)
+    return root
+
+
+def statuses(root):
+    return Counter(row["status"] for row in rows(root, "calls"))
+
+
+def files(root):
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}

@@ -24,7 +24,7 @@ class OpenRouterChat(OpenRouter, Chat):
 
     def body(self, pin: str, prompt: Prompt, options: Options) -> dict[str, Any]:
         routing = {"allow_fallbacks": False, "require_parameters": True}
-        return super().body(pin, prompt, options) | {"provider": routing}
+        return super().body(pin, prompt, options) | {"provider": routing, "stream": False}
 
 
 class OpenRouterDecisions(OpenRouter, SystemOne):
