@@ -14,7 +14,7 @@ from harness.decisions.packets import packets
 from harness.protocol import load_protocol
 from harness.study import load_study
 from recompute.engine.workspace import Workspace
-from recompute.methods.decisions.method import Decisions
+from recompute.methods.decisions import Decisions
 
 MODEL_ROUTED = {"E004", "E005", "E006", "E007", "E009", "E010", "B001", "B002", "B003", "B004"}
 

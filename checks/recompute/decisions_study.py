@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from recompute.engine.workspace import Workspace
-from recompute.methods.decisions.method import Decisions
+from recompute.methods.decisions import Decisions
 
 ROOT = Path(__file__).parents[2]
 SUBSTANTIVE = ("unit,tank", "unit,fish", "unit,room", "feed,shared", "feed,own", "feed,partly")

@@ -8,7 +8,7 @@ from scipy import stats
 
 from checks.recompute.decisions_study import FILES, answered, counts, findings, write_study
 from recompute.errors import InputError
-from recompute.methods.decisions.method import Decisions
+from recompute.methods.decisions import Decisions
 
 HALTS = ("conflicting", "other", "not_stated")
 LEVELS = ("semantic", "downstream", "label", "joint")
@@ -44,6 +44,8 @@ def test_every_combination_is_scored_as_plain_python_scores_it(tmp_path):
             assert counts(study, level, over=over) == (earned[level], marks * requests)
             assert counts(study, "pooled", level=level, over=over) == (earned[level], marks * requests)
             assert study.figure(level, over=over).interval is None
+    (mistake,) = Decisions().mistakes(study, study.figure("joint", over="planned"))
+    assert (mistake.description, mistake.figure.denominator) == ("response failures leave the denominator", 66)
     assert study.figure("failures", cause="invalid").value == 3
     assert counts(study, "false_abstention") == (sum(option in HALTS for answer in answers for option in answer), 132)
 
@@ -139,8 +141,6 @@ def test_latency_is_of_successes_with_a_nearest_rank_p95(tmp_path, size):
     study = write_study(tmp_path, files | {"requests.csv": "".join(f"{line},{cell}\n" for line, cell in lines)})
     assert study.figure("latency_median").value == pytest.approx(np.median(latencies))
     assert study.figure("latency_p95").value == np.percentile(latencies, 95, method="inverted_cdf")
-    (mistake,) = Decisions().mistakes(study, study.figure("latency_median"))
-    assert mistake.figure.value == pytest.approx(np.median([*latencies, 300]))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,75 @@
-"""Decisions: selected options, the outputs that follow from them, and the labels that follow from those."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from recompute.engine.figure import Figure
+from recompute.engine.method import Finding, Input, Method, Mistake
+from recompute.engine.printing import PrintedTable
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+from recompute.errors import and_more
+from recompute.methods.decisions import derivations, findings, integrity, tables
+from recompute.package.declaration import Setting
+
+MOST_REPEATS = 1000
+OTHER_DENOMINATOR = {
+    "planned": ("received", "response failures leave the denominator"),
+    "received": ("planned", "response failures count as wrong"),
+}
+
+
+class Decisions(Method):
+    name = "decisions"
+    folder = Path(__file__).parent
+    inputs = (
+        Input("requests", ("model", "case", "repeat", "status"), is_required=True),
+        Input("selections", ("model", "case", "repeat", "choice", "option"), is_required=True),
+        Input("cases", ("case",), is_required=True),
+        Input("choices", ("case", "choice", "reference"), is_required=True),
+        Input("options", ("case", "choice", "option", "kind", "halts_as"), is_required=True),
+        Input("outputs", ("case", "output", "reference", "claim"), is_required=True),
+        Input("case_claims", ("case", "claim", "reference", "choices"), is_required=True),
+        Input("clauses", ("case", "claim", "clause", "quantity", "claimed"), is_required=True),
+        Input("records", ("case", "record_set", "row", "fields")),
+        Input("effects", ("case", "claim", "clause", "choice", "option", "verdict")),
+        Input("rules", ("case", "choice", "option")),
+        Input("variants", ("case", "variant", "choice", "reference")),
+        Input("models", ("model",)),
+    )
+    settings: ClassVar[Mapping[str, Setting]] = {
+        "repeats": Setting(int, "How often each packet was to be sent to each model.", minimum=1, maximum=MOST_REPEATS),
+        "captions": Setting(dict, "What a publication calls the two main tables.", {}, choices=("planned", "received")),
+    }
+
+    def relations(self, study: Study) -> Iterable[Relation]:
+        return derivations.derivation_relations(study)
+
+    def problems(self, study: Study) -> Iterable[str]:
+        return integrity.problems(study)
+
+    def missing_rows(self, study: Study) -> Iterator[str]:
+        absent = study.rows(
+            """select count(*) over (), model, "case", variant, repeat from responses
+            where outcome = 'absent' order by all limit 1"""
+        )
+        for count, model, case, variant, repeat in absent:
+            yield (
+                f"{study.catalog.tables['requests'].path}: no row for model {model}, case {case}, variant {variant}, "
+                f"repeat {repeat}{and_more(count, 'planned request')}. A failed request keeps its row."
+            )
+
+    def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
+        return findings.findings(study, claimed)
+
+    def tables(self, study: Study) -> Iterable[PrintedTable]:
+        return tables.tables(study)
+
+    def mistakes(self, study: Study, figure: Figure) -> Iterator[Mistake]:
+        if "over" in figure.keys:
+            over, description = OTHER_DENOMINATOR[figure.keys["over"]]
+            yield Mistake(description, study.figure(figure.metric, **figure.keys | {"over": over}))
+        if figure.keys.get("population", "all") != "all" and (
+            everyone := study.find(figure.metric, **figure.keys | {"population": "all"})
+        ):
+            yield Mistake("every model in the rows is pooled", everyone)

@@ -1,0 +1,94 @@
+import csv
+
+import pytest
+
+from checks.recompute.decisions_study import ROOT, counts, findings, shipped_copy
+from recompute.engine.figure import parse_name
+from recompute.methods.decisions import Decisions
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return shipped_copy(tmp_path_factory.mktemp("shipped"))
+
+
+def values(study):
+    return {figure.name.removeprefix("jev_science."): figure.as_json() for figure in study.figures()}
+
+
+def test_the_oracle_reproduces_every_reference(study):
+    expected = {"semantic": (40, 40), "downstream": (20, 20), "label": (25, 25), "joint": (20, 20)}
+    for level, marks in expected.items():
+        assert counts(study, "condition_score", condition="oracle", level=level, route="all") == marks
+    assert counts(study, "condition_score", condition="oracle", level="joint", route="control") == (1, 1)
+    assert counts(study, "condition_score", condition="code_only", level="joint", route="model") == (0, 10)
+
+
+def test_the_tables_are_the_papers(study):
+    planned, received, *others = Decisions().tables(study)
+    assert planned.title.startswith("Table 1.") and received.title.startswith("Table 5.")
+    row = ["Qwen3.8 Flash", "42/50", "83/100", "41/50", "42/50", "14.182", "34.320", "0.4013 r"]
+    assert list(map(str, planned.rows[7])) == row
+    assert list(map(str, received.rows[7])) == ["Qwen3.8 Flash", "83/84", "41/42", "42/42"]
+    assert planned.rows[12][0] == "GLM-5.3-Flash †"
+    hidden = next(table for table in others if table.title == "Right label, wrong quantity")
+    assert [row[-1].partition("=")[0] for row in hidden.rows] == ["B002-Q01"] * 7
+
+
+def test_the_findings_name_the_model_that_no_claim_covers(study):
+    with (ROOT / "checks/claims/jev_science.csv").open(newline="", encoding="utf-8") as file:
+        names = [parse_name(row["figure"]) for row in csv.DictReader(file) if row["figure"].startswith("jev_science.")]
+    found = findings(study, [study.figure(metric, **keys) for _, metric, keys in names])
+    assert found["uncovered_rows"].endswith("GLM-5.3-Flash (glm_flash), which returned 9 of 50 requests.")
+    assert found["model_comparison"].startswith("No difference in correctness")
+    assert "oracle_failure" not in found and "cost_estimates" not in found
+
+
+def test_a_copied_reference_is_an_input(study):
+    assert study.figure("reference_count", case="B004", quantity="reported_mutant_alleles").is_input
+    assert study.figure("reference_value", case="B004", quantity="validated_new_germline_lines").is_input
+    assert not study.figure("reference_count", case="E006", quantity="values_entering_pair_ensemble").is_input
+
+
+def test_counts_are_computed_from_the_records(tmp_path):
+    study = shipped_copy(
+        tmp_path,
+        ("records.csv", '""resistant_colonies"": 46', '""resistant_colonies"": 47'),
+        ("records.csv", '""W7"", ""W8""', '""W7"", ""W9""'),
+        ("records.csv", "[-1, -1, 1, 1, -1, -1, 1, 1]", "[1, 1, 1, 1, 1, 1, 1, 1]"),
+        ("records.csv", '""generator_exclusions"": 9', '""generator_exclusions"": 8'),
+    )
+    moved = {
+        "colony_totals.11a": 515,
+        "distinct_contributors": 17,
+        "distinct_complete_settings": 19,
+        "retained_EUs": 119,
+    }
+    assert moved.items() <= {f.keys["quantity"]: f.value for f in study.figures("reference_count")}.items()
+    assert "B002, B003, E008, E010 did not give the reference" in findings(study)["oracle_failure"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "old", "new", "levels"),
+    [
+        ("E005-Q02", "new_specimen", "whole_foil", {"semantic", "joint"}),
+        ("E006-Q02", "pair_average", "all_runs_average", {"semantic", "downstream", "joint"}),
+        ("E006-Q01", "phase_reversed", "independent_draws", {"semantic", "label", "joint"}),
+    ],
+)
+def test_one_changed_selection_moves_exactly_the_figures_that_it_should(study, tmp_path, choice, old, new, levels):
+    row = f"\nsol,{choice[:4]},2,{choice},"
+    before, after = values(study), values(shipped_copy(tmp_path, ("selections.csv", row + old, row + new)))
+    overs, populations = ("planned", "received"), ("all", "paper")
+    expected = {"wrong_selections[model=sol]", "repeats_agree[model=sol]"}
+    expected |= {f"{level}[model=sol,over={over}]" for level in levels for over in overs}
+    expected |= {f"cases_right[model=sol,level={level}]" for level in levels}
+    expected |= {"label_by_reference[model=sol,reference=inconsistent]"} if "label" in levels else set()
+    for name in populations:
+        expected |= {f"pooled[population={name},level={level},over={over}]" for level in levels for over in overs}
+        expected |= {f"perfect_models[population={name}]", f"wrong_selections[population={name}]"}
+        expected |= {f"wrong_selections[population={name},case={choice[:4]},choice={choice}]"}
+        if "downstream" in levels:
+            wrong_value = "case=E006,output=values_entering_pair_ensemble,derived=1"
+            expected |= {f"hidden_by_label[population={name}]", f"hidden_by_label[population={name},{wrong_value}]"}
+    assert {name for name in before | after if before.get(name) != after.get(name)} == expected
