@@ -1,0 +1,1 @@
+"""Check published model-evaluation numbers against the raw rows behind them."""

@@ -1,0 +1,1 @@
+"""Claims, and the verdicts that figures give them."""

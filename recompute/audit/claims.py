@@ -1,0 +1,49 @@
+"""Claims files: a printed number and its figure on each row."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from recompute import limits
+from recompute.errors import InputError, suggest
+from recompute.tabular import read_sheet
+from recompute.tabular.sheet import plain_name
+
+COLUMNS = ("figure", "printed", "where", "part", "scale", "tolerance", "exact", "missing", "accepted")
+
+
+@dataclass(frozen=True)
+class Claim:
+    figure: str
+    printed: str
+    where: str = ""
+    part: str = ""
+    scale: str = ""
+    tolerance: str = ""
+    exact: str = ""
+    missing: str = ""
+    accepted: str = ""
+    # The file and line that hold the claim, and the study whose claims file that is.
+    place: str = "claim"
+    study: str | None = None
+
+    @property
+    def is_sql(self) -> bool:
+        return re.match(r"\(*\s*(select|with|from)\b(?!\.)", self.figure, re.IGNORECASE) is not None
+
+
+def read_claims(file: Path, *, shown_as: str | None = None, study: str | None = None) -> list[Claim]:
+    sheet = read_sheet(file, [["figure"], ["printed"]], shown_as=shown_as, as_displayed=True)
+    for title in map(plain_name, sheet.header):
+        # Other columns are the user's own, but a misspelt one would be ignored in silence.
+        if title not in COLUMNS and (hint := suggest(title, COLUMNS, closeness=0.8)).startswith("Did"):
+            raise InputError(f"{sheet.path}: a claims file has no column called {title}. {hint}")
+    places = {name: place for name in COLUMNS if (place := sheet.column(name)) is not None}
+    claims = []
+    for number, cells in sheet.rows:
+        # A spreadsheet needs a leading apostrophe to keep text such as +1.7 from becoming a formula.
+        given = {name: re.sub(r"^'(?=[=+\-@])", "", cells[place]) for name, place in places.items()}
+        claims.append(Claim(**given, place=sheet.place(number), study=study))
+        if len(claims) > limits.CLAIMS:
+            raise InputError(f"{sheet.path}: more than the limit of {limits.CLAIMS:,} claims.")
+    return claims

@@ -1,0 +1,161 @@
+"""The audit: every claim, every problem and every finding, in one run."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recompute.audit.claims import Claim, read_claims
+from recompute.audit.comparison import COMPATIBLE, CONFIRMED, DIFFERS, NOT_RECOMPUTABLE, VERDICTS
+from recompute.audit.verdict import Verdict, judge, study_of
+from recompute.engine.method import Finding
+from recompute.engine.opening import UnusableStudyError
+from recompute.engine.registration import registration_findings
+from recompute.engine.study import Study
+from recompute.engine.workspace import Workspace
+from recompute.errors import InputError
+
+
+@dataclass
+class StudyAudit:
+    name: str
+    # None if it could not be opened.
+    study: Study | None
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass
+class AuditResult:
+    studies: list[StudyAudit] = field(default_factory=list)
+    verdicts: list[Verdict] = field(default_factory=list)
+    # Input that cannot be used.
+    errors: list[str] = field(default_factory=list)
+    # Files that are not as they were sealed.
+    damage: list[str] = field(default_factory=list)
+    is_strict: bool = False
+
+    @property
+    def summary(self) -> dict[str, int]:
+        return tally(self.verdicts)
+
+    @property
+    def bases(self) -> dict[str, int]:
+        """The confirmed and compatible claims, by what they rest on."""
+        return dict(Counter(v.basis or "" for v in self.verdicts if v.verdict in (CONFIRMED, COMPATIBLE)))
+
+    @property
+    def exit_code(self) -> int:
+        if self.errors:
+            return 2
+        if self.damage or any(v.verdict == DIFFERS and not v.is_accepted for v in self.verdicts):
+            return 1
+        return int(self.is_strict and any(v.verdict in (DIFFERS, NOT_RECOMPUTABLE) for v in self.verdicts))
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "claims": [verdict.as_json() for verdict in self.verdicts],
+            "findings": [
+                {"kind": finding.kind, "message": finding.message, "study": entry.name}
+                for entry in self.studies
+                for finding in entry.findings
+            ],
+            "summary": self.summary,
+            "bases": self.bases,
+            "problems": [{"kind": "damage", "message": message} for message in self.damage]
+            + [{"kind": "error", "message": message} for message in self.errors],
+            "exit_code": self.exit_code,
+        }
+
+
+def tally(verdicts: Iterable[Verdict]) -> dict[str, int]:
+    counted = Counter(verdict.verdict for verdict in verdicts)
+    return {verdict: counted[verdict] for verdict in VERDICTS}
+
+
+def audit(
+    workspace: Workspace,
+    study: str | None = None,
+    claims: Path | Sequence[Claim] | None = None,
+    *,
+    strict: bool = False,
+) -> AuditResult:
+    """Check the package's own claims, or the given ones. Those open only the studies that they name."""
+    result = AuditResult(is_strict=strict)
+    selected = workspace.names(study)
+    given = read_claims(claims) if isinstance(claims, Path) else claims
+    assigned = list(
+        _assigned(workspace, own_claims(workspace, selected, result.errors) if given is None else given, result)
+    )
+    if study:
+        assigned = [(claim, name) for claim, name in assigned if name in (study, None) or claim.study == study]
+    named = {name for _, name in assigned} | set(selected if given is None else ())
+    opened = {name: _open(workspace, name, result) for name in workspace.names() if name in named}
+    for claim, name in assigned:
+        try:
+            if name and opened[name] is None:
+                result.verdicts.append(Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened"))
+            else:
+                result.verdicts.append(judge(opened[name] if name else None, claim))
+        except InputError as error:
+            result.errors += [f"{claim.place}: {message}" for message in error.messages]
+    result.studies = [StudyAudit(name, found, _findings(found, result)) for name, found in opened.items()]
+    if not result.errors and not result.damage and all(v.verdict == NOT_RECOMPUTABLE for v in result.verdicts):
+        reason = (
+            "no claim could be recomputed" if result.verdicts else "there are no claims. Give some with --claims FILE"
+        )
+        result.errors.append(f"The audit checked nothing: {reason}.")
+    return result
+
+
+def own_claims(workspace: Workspace, studies: Iterable[str], errors: list[str]) -> list[Claim]:
+    claims = []
+    for name in studies:
+        if resource := workspace.descriptor.resources_of(name).get("claims"):
+            try:
+                claims += read_claims(resource.file, shown_as=resource.path, study=name)
+            except InputError as error:
+                errors += error.messages
+    return claims
+
+
+def _assigned(workspace: Workspace, claims: Iterable[Claim], result: AuditResult) -> Iterator[tuple[Claim, str | None]]:
+    for claim in claims:
+        try:
+            yield claim, study_of(workspace, claim)
+        except InputError as error:
+            result.errors += [f"{claim.place}: {message}" for message in error.messages]
+
+
+def _open(workspace: Workspace, name: str, result: AuditResult) -> Study | None:
+    try:
+        study = workspace.study(name)
+    except UnusableStudyError as error:
+        result.damage += error.damage
+        result.errors += [message for message in error.messages if message not in error.damage]
+        return None
+    result.damage += study.damage
+    return study
+
+
+def _findings(study: Study | None, result: AuditResult) -> list[Finding]:
+    if study is None:
+        return []
+    verdicts = [verdict for verdict in result.verdicts if verdict.study == study.name]
+    claimed = [verdict.figure for verdict in verdicts if verdict.figure]
+    try:
+        found = [finding for method in study.methods for finding in method.findings(study, claimed)]
+        return [*found, *_zero_errors(verdicts), *registration_findings(study)]
+    except InputError as error:
+        result.errors += error.messages
+        return []
+
+
+def _zero_errors(verdicts: Iterable[Verdict]) -> Iterator[Finding]:
+    for verdict in verdicts:
+        is_stderr = verdict.figure is not None and "stderr" in verdict.figure.metric
+        if is_stderr and "0" in verdict.claim.printed and not verdict.claim.printed.strip("0.% "):
+            yield Finding(
+                "zero_stderr",
+                f"{verdict.claim.figure} is printed as {verdict.claim.printed}. A standard error of zero claims a "
+                "certainty that no sample gives.",
+            )

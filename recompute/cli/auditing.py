@@ -1,0 +1,71 @@
+"""The commands that give verdicts."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from recompute.audit import run
+from recompute.audit.claims import Claim
+from recompute.cli.common import HERE, FormatOption, PackageArgument, StudyOption, opened
+from recompute.output.audit import markdown_audit, print_audit, print_verdict
+from recompute.output.data import print_json
+from recompute.output.terminal import console, say
+
+app = typer.Typer()
+
+
+@app.command()
+def audit(
+    package: PackageArgument = HERE,
+    study: StudyOption = None,
+    claims: Annotated[Path | None, typer.Option(help="A claims file to check in place of the package's own.")] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail on accepted and not recomputable claims.")
+    ] = False,
+    everything: Annotated[bool, typer.Option("--all", help="List every claim, and each study's limits.")] = False,
+    form: Annotated[Literal["table", "json", "markdown"], FormatOption] = "table",
+) -> None:
+    """Check every printed number against the rows.
+
+    Exit 0: all is well. 1: a claim differs or a file changed. 2: the input cannot be used, or nothing was checked.
+    """
+    with opened(package) as workspace:
+        result = run.audit(workspace, study, claims, strict=strict)
+    if form == "json":
+        print_json(result.as_json())
+    elif form == "markdown":
+        print(markdown_audit(result, everything=everything))
+    else:
+        print_audit(console(), result, everything=everything)
+    for message in result.errors if form == "table" else [*result.damage, *result.errors]:
+        say(message, "red")
+    raise typer.Exit(result.exit_code)
+
+
+# A printed number may start with a minus sign, which must not be taken for an option.
+@app.command(context_settings={"ignore_unknown_options": True})
+def check(
+    figure: Annotated[str, typer.Argument(help="A figure's name, or a SELECT that returns one value.")],
+    printed: Annotated[str, typer.Argument(help="The number as it was printed.")],
+    package: PackageArgument = HERE,
+    part: Annotated[str, typer.Option(help="numerator, denominator, low or high.")] = "",
+    scale: Annotated[str, typer.Option(help="percent, per_10000 or ms, where the text does not say.")] = "",
+    tolerance: Annotated[str, typer.Option(help='For words such as "about half".')] = "",
+    form: Annotated[Literal["table", "json"], FormatOption] = "table",
+) -> None:
+    """Check one printed number.
+
+    Try: recompute check 'jev_near_cut.flip_rate[cut=0.60]' '145 of 783'
+    """
+    claim = Claim(figure.strip(), printed.strip(), part=part, scale=scale, tolerance=tolerance)
+    with opened(package) as workspace:
+        result = run.audit(workspace, claims=[claim])
+    if form == "json":
+        print_json(result.as_json())
+    else:
+        for verdict in result.verdicts:
+            print_verdict(console(), verdict)
+    for message in [*result.damage, *result.errors]:
+        say(message.removeprefix(f"{claim.place}: "), "red")
+    raise typer.Exit(result.exit_code)

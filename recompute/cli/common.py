@@ -1,0 +1,35 @@
+"""What the commands share."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recompute.engine.workspace import Workspace
+from recompute.methods import METHODS
+from recompute.output.terminal import say
+
+HERE = Path()
+
+PackageArgument = Annotated[Path, typer.Argument(help="A package's folder, or its datapackage.json.")]
+StudyOption = Annotated[str | None, typer.Option("--study", help="Only this study.")]
+FormatOption = typer.Option("--format", help="The form of the output.")
+
+
+@contextmanager
+def opened(package: Path) -> Iterator[Workspace]:
+    with closing(Workspace(package, METHODS)) as workspace:
+        yield workspace
+
+
+@contextmanager
+def opened_to_read(package: Path) -> Iterator[Workspace]:
+    """Results from a study that is not as it was sealed are still shown, with a warning and exit code 1."""
+    with opened(package) as workspace:
+        yield workspace
+        for message in workspace.damage:
+            say(message, "red")
+        if workspace.damage:
+            raise typer.Exit(1)

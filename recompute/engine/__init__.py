@@ -1,0 +1,1 @@
+"""From a package to figures: the database, its relations and the estimators."""

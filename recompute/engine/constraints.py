@@ -1,0 +1,92 @@
+"""A table's constraints and keys, checked in SQL."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from recompute.engine.database import Database, identifier, identifiers, literal
+from recompute.engine.loading import Table
+from recompute.errors import and_more, excerpt, listing
+from recompute.package.schema import Field, ForeignKey
+
+
+def field_violations(database: Database, table: Table, fields: Iterable[Field]) -> Iterator[str]:
+    """One scan counts every kind of violation; only those that occur are then looked up."""
+    rules = {test: (field.name, complaint) for field in fields for test, complaint in _rules(field)}
+    if not rules:
+        return
+    counts = database.rows(f"select {', '.join(f'count_if({test})' for test in rules)} from {table.placed_view}")[0]
+    for (test, (name, complaint)), count in zip(rules.items(), counts, strict=True):
+        if count:
+            part, row, value = database.rows(
+                f"select _part, _row, {identifier(name)} from {table.placed_view} where {test} "
+                "order by _part, _row limit 1"
+            )[0]
+            shown = "empty" if value is None else excerpt(value)
+            yield f"{table.place(part, row)}: {name} is {shown}, {complaint}{and_more(count)}."
+
+
+def duplicate_keys(database: Database, table: Table, key: tuple[str, ...]) -> Iterator[str]:
+    columns = identifiers(key)
+    repeated = (
+        f"select {columns} from {table.view} where coalesce({', '.join(f'{identifier(n)}::varchar' for n in key)}) "
+        f"is not null group by {columns} having count(*) > 1"
+    )
+    if not (found := database.rows(f"select count(*) over (), * from ({repeated}) order by {columns} limit 1")):
+        return
+    count, *values = found[0]
+    same = " and ".join(f"{identifier(n)} is not distinct from {literal(v)}" for n, v in zip(key, values, strict=True))
+    first, second = database.rows(f"select _part, _row from {table.placed_view} where {same} order by all limit 2")
+    yield (
+        f"{table.place(*second)}: a duplicate of {table.place(*first).removeprefix(table.path + ', ')}, "
+        f"with the same {_named(key, values)}{and_more(count, 'duplicated key')}."
+    )
+
+
+def dangling_references(
+    database: Database, table: Table, key: ForeignKey, tables: Mapping[str, Table]
+) -> Iterator[str]:
+    target = tables.get(key.resource.removeprefix(f"{table.parts[0].study}.")) if key.resource else table
+    if target is None or not set(key.reference) <= set(target.schema.fields):
+        yield f"{table.path}: a foreign key refers to {key.resource} ({listing(key.reference)}), which is not there."
+        return
+    pairs = [(f"own.{identifier(a)}", f"other.{identifier(b)}") for a, b in zip(key.fields, key.reference, strict=True)]
+    same = " and ".join(f"{own} is not distinct from {other}" for own, other in pairs)
+    for count, part, row, *values in database.rows(
+        f"select count(*) over (), _part, _row, {', '.join(own for own, _ in pairs)} from {table.placed_view} as own "
+        f"anti join {target.view} as other on {same} "
+        f"where {' or '.join(f'{own} is not null' for own, _ in pairs)} order by _part, _row limit 1"
+    ):
+        yield f"{table.place(part, row)}: {_named(key.fields, values)} is not in {target.path}{and_more(count)}."
+
+
+def _named(names: Iterable[str], values: Iterable[object]) -> str:
+    return ", ".join(f"{name} {excerpt(value)}" for name, value in zip(names, values, strict=True))
+
+
+def _rules(field: Field) -> Iterator[tuple[str, str]]:
+    """Pairs of a condition that marks a violation and the words for it."""
+    column, given = identifier(field.name), field.constraints
+    low, high = given.get("minimum"), given.get("maximum")
+
+    def typed(value: object) -> str:
+        return f"{literal(str(value))}::{field.sql_type}"
+
+    if given.get("required"):
+        yield f"{column} is null", "but it is required"
+    if low is not None and high is not None:
+        yield f"{column} not between {typed(low)} and {typed(high)}", f"outside {low} to {high}"
+    elif low is not None:
+        yield f"{column} < {typed(low)}", f"below the minimum of {low}"
+    elif high is not None:
+        yield f"{column} > {typed(high)}", f"above the maximum of {high}"
+    if field.type == "number" and (low is None or high is None):
+        yield f"not isfinite({column})", "not a finite number"
+    if "minLength" in given:
+        yield f"length({column}) < {given['minLength']}", f"shorter than {given['minLength']} characters"
+    if "maxLength" in given:
+        yield f"length({column}) > {given['maxLength']}", f"longer than {given['maxLength']} characters"
+    if given.get("enum"):
+        allowed = ", ".join(map(typed, given["enum"]))
+        yield f"{column} not in ({allowed})", f"not one of {listing(map(str, given['enum']))}"
+    if "pattern" in given:
+        pattern = given["pattern"]
+        yield f"not regexp_full_match({column}, {literal(pattern)})", f"which does not match {excerpt(pattern)}"

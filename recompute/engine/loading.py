@@ -1,0 +1,204 @@
+"""A table's files as typed rows in the database. The schema alone decides the types."""
+
+import csv
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+import duckdb
+
+from recompute import limits
+from recompute.engine.database import Database, cause, identifier, identifiers, literal, unglobbed
+from recompute.errors import InputError, and_more, excerpt, listing, reading
+from recompute.package.descriptor import Resource
+from recompute.package.schema import Field, Schema
+
+# DuckDB's casts are lenient: '1.5' becomes the integer 2, and '1_0' the number 10.
+SPELLINGS = {
+    "integer": r" *[+-]?\d+ *",
+    "number": r" *([+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|(?i)nan) *",
+    "boolean": "true|True|TRUE|1|false|False|FALSE|0",
+    "date": r"\d{4}-\d\d-\d\d",
+    "datetime": r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)?",
+}
+PARQUET_TYPES = {
+    "string": ("VARCHAR", "ENUM"),
+    "integer": ("TINYINT", "SMALLINT", "INTEGER", "BIGINT"),
+    "number": ("DOUBLE", "FLOAT", "DECIMAL", "TINYINT", "SMALLINT", "INTEGER", "BIGINT"),
+    "boolean": ("BOOLEAN",),
+    "date": ("DATE",),
+    "datetime": ("TIMESTAMP",),
+}
+
+csv.field_size_limit(limits.CSV_LINE_BYTES)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table resource, with its further parts if it has any."""
+
+    parts: tuple[Resource, ...]
+    schema: Schema
+
+    @property
+    def name(self) -> str:
+        return self.parts[0].name
+
+    @property
+    def path(self) -> str:
+        return self.parts[0].path
+
+    @property
+    def view(self) -> str:
+        return f"{identifier(self.parts[0].study)}.{identifier(self.name)}"
+
+    @property
+    def placed_view(self) -> str:
+        """The same rows, with `_part` and `_row` saying where each stands in the files."""
+        return f"{identifier(self.parts[0].study)}.{identifier('_placed_' + self.name)}"
+
+    def place(self, part: int, row: int) -> str:
+        resource = self.parts[part]
+        if resource.is_parquet:
+            return f"{resource.path}, row {row + 1:,}"
+        return f"{resource.path}, line {next(islice(_records(resource), row + 1, None), (row + 2, []))[0]}"
+
+
+def load(database: Database, table: Table) -> list[str]:
+    """Create the table's views. Returns the cells that are not of their type, which are loaded as null."""
+    problems: list[str] = []
+    if all(part.is_parquet for part in table.parts):
+        database.rows(f"create view {table.placed_view} as {_parquet_query(database, table)}")
+    elif len(table.parts) > 1:
+        raise InputError(f"{table.path}: only a Parquet table can be in parts.")
+    else:
+        problems = _load_csv(database, table)
+    database.rows(f"create view {table.view} as select {identifiers(table.schema.fields)} from {table.placed_view}")
+    return problems
+
+
+def _load_csv(database: Database, table: Table) -> list[str]:
+    resource, fields = table.parts[0], table.schema.fields.values()
+    _check_header(resource, next(_records(resource), (1, []))[1], table.schema)
+    columns = ", ".join(f"{literal(field.name)}: 'varchar'" for field in fields)
+    try:
+        database.rows(
+            f"create or replace temp table _text as from read_csv({literal(unglobbed(resource.file))}, "
+            f"auto_detect = false, header = true, columns = {{{columns}}}, delim = {literal(resource.delimiter)}, "
+            f"quote = {literal(resource.quote)}, escape = {literal(resource.quote)}, compression = 'none', "
+            f"nullstr = {literal(table.schema.missing_values or ['<none>'])}, hive_partitioning = false, "
+            f"max_line_size = {limits.CSV_LINE_BYTES}, buffer_size = {2 * limits.CSV_LINE_BYTES}) "
+            "with ordinality as _cells(" + identifiers([*table.schema.fields, "_row"]) + ")"
+        )
+    except duckdb.Error as error:
+        raise InputError(_ragged_record(resource, len(fields)) or f"{resource.path}: {cause(error)}") from None
+    typed = ", ".join(f"{_from_text(field)} as {identifier(field.name)}" for field in fields)
+    database.rows(f"create table {table.placed_view} as select {typed}, 0 as _part, _row - 1 as _row from _text")
+    problems = list(_mistyped(database, table))
+    database.rows("drop table _text")
+    return problems
+
+
+def _from_text(field: Field) -> str:
+    name = identifier(field.name)
+    if field.type == "string":
+        return name
+    value = (
+        f"try_cast({name} as timestamptz)::timestamp"
+        if field.type == "datetime"
+        else f"try_cast({name} as {field.sql_type})"
+    )
+    return _without_nan(field, f"if(regexp_full_match({name}, {literal(SPELLINGS[field.type])}), {value}, null)")
+
+
+def _without_nan(field: Field, value: str) -> str:
+    """NaN is no value, and DuckDB ranks it above every number. In a bounded field it is a violation instead."""
+    is_bounded = "minimum" in field.constraints or "maximum" in field.constraints
+    return f"nullif({value}, 'nan'::double)" if field.type == "number" and not is_bounded else value
+
+
+def _mistyped(database: Database, table: Table) -> Iterator[str]:
+    fields = [field for field in table.schema.fields.values() if field.type != "string"]
+    if not fields:
+        return
+    conditions = [
+        f"cells.{name} is not null and typed.{name} is null"
+        + (f" and lower(trim(cells.{name})) != 'nan'" if field.type == "number" else "")
+        for field in fields
+        for name in [identifier(field.name)]
+    ]
+    both = f"_text as cells positional join {table.placed_view} as typed"
+    counts = database.rows(f"select {', '.join(f'count(*) filter ({test})' for test in conditions)} from {both}")[0]
+    for field, test, count in zip(fields, conditions, counts, strict=True):
+        if count:
+            first = f"select typed._row, cells.{identifier(field.name)} from {both} where {test} order by 1 limit 1"
+            row, text = database.rows(first)[0]
+            expected = f"{'an' if field.type == 'integer' else 'a'} {field.type}"
+            yield f"{table.place(0, row)}: {field.name} is {excerpt(text)!r}, not {expected}{and_more(count)}."
+
+
+def _records(resource: Resource) -> Iterator[tuple[int, list[str]]]:
+    """Each record with the line that it starts on. Slow, so it reads only the header unless something is wrong."""
+    with reading(resource.path), resource.file.open(encoding="utf-8-sig", newline="") as stream:
+        reader = csv.reader(stream, delimiter=resource.delimiter, quotechar=resource.quote, strict=True)
+        line = 1
+        try:
+            for record in reader:
+                if record:
+                    yield line, record
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(f"{resource.path}, line {line}: not valid CSV ({error}).") from None
+
+
+def _ragged_record(resource: Resource, width: int) -> str | None:
+    for line, record in _records(resource):
+        if len(record) != width:
+            return f"{resource.path}, line {line}: {len(record)} cells, but the header has {width}."
+    return None
+
+
+def _check_header(resource: Resource, header: list[str], schema: Schema) -> None:
+    if header != list(schema.fields):
+        raise InputError(
+            f"{resource.path}: the columns are {listing(map(excerpt, header), 20) or 'missing'}, "
+            f"but the schema has {listing(schema.fields, 20)}."
+        )
+
+
+def _parquet_query(database: Database, table: Table) -> str:
+    """One scan for each run of parts that store their columns alike."""
+    stored = [(place, part, _parquet_types(database, part, table.schema)) for place, part in enumerate(table.parts)]
+    scans = []
+    for types, run in groupby(stored, key=lambda entry: entry[2]):
+        places, parts, _ = zip(*run, strict=True)
+        typed = ", ".join(
+            f"{_from_parquet(field, types[name])} as {identifier(name)}" for name, field in table.schema.fields.items()
+        )
+        scans.append(
+            f"select {typed}, {places[0]} + file_index::bigint as _part, file_row_number as _row "
+            f"from {_read_parquet(*parts)}"
+        )
+    return " union all ".join(scans)
+
+
+def _read_parquet(*parts: Resource) -> str:
+    return f"read_parquet({literal([unglobbed(part.file) for part in parts])}, hive_partitioning = false)"
+
+
+def _parquet_types(database: Database, part: Resource, schema: Schema) -> dict[str, str]:
+    with database.supervised(part.path, timed=False):
+        types = database.columns(f"from {_read_parquet(part)}")
+    _check_header(part, list(types), schema)
+    for name, field in schema.fields.items():
+        if types[name] != '"NULL"' and (
+            types[name].endswith("]") or not types[name].removeprefix("U").startswith(PARQUET_TYPES[field.type])
+        ):
+            raise InputError(f"{part.path}: {name} is stored as {types[name]}, but the schema says {field.type}.")
+    return types
+
+
+def _from_parquet(field: Field, stored: str) -> str:
+    # Through text, a float32 0.6 becomes the decimal 0.6 and not 0.6000000238.
+    through_text = "::varchar" if stored.startswith(("FLOAT", "DECIMAL")) else ""
+    return _without_nan(field, f"{identifier(field.name)}{through_text}::{field.sql_type}")

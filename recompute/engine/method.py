@@ -1,0 +1,86 @@
+"""What a method gives the engine. Its folder holds `relations/*.sql` and `figures/*.sql`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from recompute import limits
+from recompute.engine.figure import Figure
+from recompute.engine.printing import PrintedTable
+from recompute.engine.relations import Relation
+from recompute.package.declaration import Setting
+
+if TYPE_CHECKING:
+    from recompute.engine.study import Study
+
+NOTABLE_FAILURES = 0.05
+
+RESAMPLING_SETTINGS = {
+    "resampler": Setting(str, "How the bootstrap draws.", "items", choices=("items", "multinomial")),
+    "seed": Setting(int, "The bootstrap's seed. Without one, a printed interval is at best compatible."),
+    "draws": Setting(int, "The number of resamples.", minimum=100, maximum=limits.DRAWS),
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    """A standard table that a method reads. SQL finds it, with every standard column, as `padded_<name>`."""
+
+    name: str
+    columns: tuple[str, ...]
+    is_required: bool = False
+    # The column that numbers repeats. Rows without it may repeat, so they have no key.
+    counter: str | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A figure as a common mistake would have it. The description completes "what you get if …"."""
+
+    description: str
+    figure: Figure
+
+
+class Method:
+    name: ClassVar[str]
+    folder: ClassVar[Path]
+    # The first is the table of response rows.
+    inputs: ClassVar[tuple[Input, ...]]
+    settings: ClassVar[Mapping[str, Setting]] = {}
+    default_keys: ClassVar[Mapping[str, str]] = {}
+
+    def relations(self, study: Study) -> Iterable[Relation]:
+        """Relations whose SQL depends on the study."""
+        return ()
+
+    def proves_key(self, study: Study, table: str) -> bool:
+        """Whether work that the method does anyway shows a large table's standard key to be unique."""
+        return False
+
+    def problems(self, study: Study) -> Iterable[str]:
+        """What makes the rows unusable, beyond their schemas."""
+        return ()
+
+    def missing_rows(self, study: Study) -> Iterable[str]:
+        """Planned rows that are not there. Nothing in such a study is confirmed."""
+        return ()
+
+    def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
+        """What a reader should know, given the figures that claims name."""
+        return ()
+
+    def tables(self, study: Study) -> Iterable[PrintedTable]:
+        return ()
+
+    def mistakes(self, study: Study, figure: Figure) -> Iterable[Mistake]:
+        """Wrong ways to compute one of the method's figures, tried when a claim differs."""
+        return ()

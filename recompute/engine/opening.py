@@ -1,0 +1,180 @@
+"""Opening a study: hashes, types, constraints and keys, with every problem reported at once."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from recompute import limits
+from recompute.engine.catalog import Catalog
+from recompute.engine.constraints import dangling_references, duplicate_keys, field_violations
+from recompute.engine.database import Database
+from recompute.engine.generated import generated_relations
+from recompute.engine.loading import Table, load
+from recompute.engine.method import Input, Method
+from recompute.engine.registration import broken_registration
+from recompute.engine.relations import Relation, parse_relation, read_relations
+from recompute.engine.study import Study
+from recompute.errors import InputError, suggest
+from recompute.package.declaration import read_declaration
+from recompute.package.descriptor import NAME, Descriptor, Resource
+from recompute.package.files import read_text
+from recompute.package.integrity import broken_seal
+from recompute.package.schema import standard_schema
+
+REGISTRATIONS = Input("registrations", ("step", "event", "recorded_at", "declaration_digest", "corpus_digest", "note"))
+LARGE_TABLE_ROWS = 1_000_000
+
+
+class UnusableStudyError(InputError):
+    """The study cannot be opened. `damage` holds those of the messages that are about broken seals."""
+
+    def __init__(self, problems: list[str], damage: list[str]) -> None:
+        super().__init__(*damage, *dict.fromkeys(problems))
+        self.damage = damage
+
+
+def open_study(descriptor: Descriptor, name: str, database: Database, known: Mapping[str, Method]) -> Study:
+    resources = descriptor.resources_of(name)
+    problems: list[str] = []
+    damage: list[str] = []
+    for resource in resources.values():
+        with _collecting(problems):
+            if not resource.is_claims and (message := broken_seal(resource)):
+                damage.append(message)
+    with _collecting(problems):
+        study = _declared(descriptor, name, Catalog(database, name), known)
+        _load_tables(study, problems)
+        if not problems:
+            problems += [message for method in study.methods for message in method.problems(study)]
+        if not problems:
+            missing = [message for method in study.methods for message in method.missing_rows(study)]
+            study.damage += [*damage, *missing, *broken_registration(study)]
+            return study
+    raise UnusableStudyError(problems, damage)
+
+
+@contextmanager
+def _collecting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems.extend(error.messages)
+
+
+def _declared(descriptor: Descriptor, name: str, catalog: Catalog, known: Mapping[str, Method]) -> Study:
+    resources = descriptor.resources_of(name)
+    if "declaration" not in resources:
+        raise InputError(f"{descriptor.file}: the resource {name}.declaration is missing.")
+    declaration = read_declaration(resources["declaration"])
+    for method_name in declaration.methods:
+        if method_name not in known:
+            raise InputError(f"{declaration.path}: no method is called {method_name}. {suggest(method_name, known)}")
+    methods = tuple(known[method_name] for method_name in declaration.methods)
+    settings = {method.name: declaration.settings(method.name, method.settings) for method in methods}
+    return Study(name, declaration, resources, methods, settings, catalog)
+
+
+def _load_tables(study: Study, problems: list[str]) -> None:
+    database, tables = study.catalog.database, study.catalog.tables
+    inputs = {table.name: table for method in study.methods for table in method.inputs} | {
+        "registrations": REGISTRATIONS
+    }
+    declared = _tables(study.resources)
+    for name, spec in inputs.items():
+        if spec.is_required and name not in declared:
+            problems.append(f"{study.declaration.path}: its method needs the table {study.name}.{name}.")
+    for name, table in declared.items():
+        with _collecting(problems), database.supervised(table.path, timed=False):
+            _check_standard_columns(table, inputs.get(name))
+            problems += load(database, table)
+            tables[name] = table
+            problems += _field_violations(database, table, inputs.get(name))
+    _add_relations(study)
+    for name, table in tables.items():
+        with _collecting(problems), database.supervised(table.path, timed=False):
+            problems += _key_violations(study, table, inputs.get(name), is_sound=not problems)
+            if tables.keys() == declared.keys():
+                for key in table.schema.foreign_keys:
+                    problems += dangling_references(database, table, key, tables)
+
+
+def _tables(resources: Mapping[str, Resource]) -> dict[str, Table]:
+    parts: dict[str, list[Resource]] = {name: [] for name, r in resources.items() if r.schema and r.part_of == name}
+    for resource in sorted(resources.values(), key=lambda resource: resource.part_of != resource.name):
+        if resource.part_of in parts:
+            parts[resource.part_of].append(resource)
+        elif resource.part_of != resource.name:
+            raise InputError(f"{resource.path}: it is a part of {resource.part_of}, which is no table of its study.")
+    return {name: Table(tuple(files), files[0].schema) for name, files in parts.items() if files[0].schema}
+
+
+def _check_standard_columns(table: Table, spec: Input | None) -> None:
+    if spec is None:
+        return
+    fields, standard = table.schema.fields, standard_schema(spec.name).fields
+    problems = [f"{table.path}: the column {name} is missing." for name in spec.columns if name not in fields]
+    for name, field in fields.items():
+        if name not in standard:
+            if name.lower() in standard:
+                problems.append(f"{table.path}: the column {name} must be spelt {name.lower()}.")
+        elif field.type != standard[name].type and (field.type, standard[name].type) != ("integer", "number"):
+            problems.append(f"{table.path}: the schema must give {name} the type {standard[name].type}.")
+    if problems:
+        raise InputError(*problems)
+
+
+def _field_violations(database: Database, table: Table, spec: Input | None) -> Iterator[str]:
+    """A package cannot loosen a standard table: the standard constraints apply beside its own."""
+    fields = list(table.schema.fields.values())
+    if spec:
+        standard = standard_schema(spec.name).fields
+        fields += [
+            replace(field, constraints=standard[field.name].constraints) for field in fields if field.name in standard
+        ]
+    return field_violations(database, table, fields)
+
+
+def _key_violations(study: Study, table: Table, spec: Input | None, *, is_sound: bool) -> Iterator[str]:
+    schema = table.schema
+    keys = [schema.primary_key, *((name,) for name, field in schema.fields.items() if field.constraints.get("unique"))]
+    proven: tuple[str, ...] = ()
+    if spec and (spec.counter is None or spec.counter in schema.fields):
+        keys.append(standard := tuple(name for name in standard_schema(spec.name).primary_key if name in schema.fields))
+        is_large = study.catalog.database.rows(f"select count(*) from {table.view}")[0][0] >= LARGE_TABLE_ROWS
+        if is_sound and is_large and any(method.proves_key(study, table.name) for method in study.methods):
+            proven = standard
+    for key in {frozenset(key): key for key in keys if key and set(key) != set(proven)}.values():
+        yield from duplicate_keys(study.catalog.database, table, key)
+
+
+def _add_relations(study: Study) -> None:
+    owners: dict[str, object] = {}
+    sources: list[tuple[object, list[Relation]]] = [(m, read_relations(m.folder / "figures")) for m in study.methods]
+    for owner, definitions in [*sources, (study.name, _own_sql(study, "figures"))]:
+        for definition in definitions:
+            if owners.setdefault(definition.name, owner) is not owner:
+                other = study.definitions[definition.name][0]
+                raise InputError(
+                    f"{definition.where}: the metric {definition.name} is already defined by {other.where}."
+                )
+            study.definitions.setdefault(definition.name, []).append(definition)
+    for relation in generated_relations(study):
+        study.catalog.add(relation)
+    for method in study.methods:
+        for relation in (*read_relations(method.folder / "relations"), *method.relations(study)):
+            study.catalog.add(relation)
+    for relation in _own_sql(study, "relations"):
+        study.catalog.add(relation)
+
+
+def _own_sql(study: Study, folder: str) -> list[Relation]:
+    relations = [
+        parse_relation(read_text(resource.file, limits.SQL_BYTES, resource.path), resource.path, is_own=True)
+        for resource in study.resources.values()
+        if re.search(rf"(^|/){folder}/[^/]+\.sql$", resource.path) and not resource.is_claims
+    ]
+    for relation in relations:
+        if not NAME.fullmatch(relation.name):
+            raise InputError(f"{relation.path}: name the file in lower-case letters, digits and _.")
+    return relations

@@ -1,0 +1,67 @@
+"""Printed tables. Each cell keeps the figure that it shows, so that a report can lead from it to the rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from recompute.engine.figure import Figure
+from recompute.statistics.rounding import Number, rounded, significant
+
+UNDEFINED = "–"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    figure: Figure | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class PrintedTable:
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell | str]]
+    notes: Sequence[str] = ()
+
+
+def number(figure: Figure | None, places: int = 0, *, scale: int = 1, form: str = "{}", signed: bool = False) -> Cell:
+    """The value, as in `number(cost, 2, form="${}")`. A word is shown as it is."""
+    if figure is None or figure.value is None:
+        return Cell(UNDEFINED, figure)
+    if isinstance(figure.value, str):
+        return Cell(figure.value, figure)
+    return Cell(form.format(rounded(figure.value, places, scale=scale, signed=signed)), figure)
+
+
+def percent(figure: Figure | None, places: int = 1) -> Cell:
+    return number(figure, places, scale=100, form="{}%")
+
+
+def digits(figure: Figure | None, count: int = 3, form: str = "{}") -> Cell:
+    """The value to a number of significant digits."""
+    if figure is None or figure.value is None or isinstance(figure.value, str):
+        return number(figure)
+    return Cell(form.format(significant(figure.value, count)), figure)
+
+
+def counts(figure: Figure | None, form: str = "{} of {}") -> Cell:
+    if figure is None or figure.numerator is None or figure.denominator is None:
+        return Cell(UNDEFINED, figure)
+    return Cell(form.format(significant(figure.numerator, 6), significant(figure.denominator, 6)), figure)
+
+
+def interval(
+    figure: Figure | None, places: int = 1, *, scale: int = 100, form: str = "{}%", signed: bool = False
+) -> Cell:
+    """Both ends, by default as percentages, with more decimals where they would otherwise look equal."""
+    if figure is None or figure.interval is None:
+        return Cell(UNDEFINED, figure)
+
+    def shown(end: Number) -> str:
+        return form.format(rounded(end, places, scale=scale, signed=signed))
+
+    while shown(figure.interval.low) == shown(figure.interval.high) and places < 15:
+        places += 1
+    return Cell(f"{shown(figure.interval.low)} to {shown(figure.interval.high)}", figure)

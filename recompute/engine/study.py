@@ -1,0 +1,118 @@
+"""An opened study: its rows as views, and its figures, computed a metric at a time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from recompute.engine.catalog import Catalog
+from recompute.engine.database import Row, identifier
+from recompute.engine.estimators import estimate
+from recompute.engine.figure import Figure, key_text
+from recompute.engine.lookup import Lookup
+from recompute.engine.method import RESAMPLING_SETTINGS, Method
+from recompute.engine.printing import Cell, PrintedTable, digits, interval
+from recompute.engine.relations import Relation, named_in
+from recompute.errors import InputError, suggest
+from recompute.package.declaration import Declaration
+from recompute.package.descriptor import Resource
+from recompute.statistics.bootstrap import Resampling
+
+
+@dataclass
+class Study:
+    name: str
+    declaration: Declaration
+    resources: dict[str, Resource]
+    methods: tuple[Method, ...]
+    # By method, then by setting, with defaults filled in.
+    settings: dict[str, dict[str, Any]]
+    catalog: Catalog
+    definitions: dict[str, list[Relation]] = field(default_factory=dict)
+    # Files that are not the sealed ones, and planned rows that are missing. With any, nothing is confirmed.
+    damage: list[str] = field(default_factory=list)
+    _lookups: dict[str, Lookup] = field(default_factory=dict)
+
+    def rows(self, sql: str) -> list[Row]:
+        """Run SQL of the kit's own, which names this study's views without their schema."""
+        return self.catalog.rows(sql)
+
+    def has(self, table: str, column: str | None = None) -> bool:
+        found = self.catalog.tables.get(table)
+        return found is not None and (column is None or column in found.schema.fields)
+
+    def figures(self, metric: str | None = None) -> list[Figure]:
+        return [figure for name in ([metric] if metric else self.definitions) for figure in self._lookup(name).figures]
+
+    def find(self, metric: str, /, **keys: object) -> Figure | None:
+        return self._lookup(metric).find({key: key_text(key, value) for key, value in keys.items()})
+
+    def figure(self, metric: str, /, **keys: object) -> Figure:
+        if figure := self.find(metric, **keys):
+            return figure
+        raise self._lookup(metric).not_found(
+            self.name, metric, {key: key_text(key, text) for key, text in keys.items()}
+        )
+
+    def tables(self) -> list[PrintedTable]:
+        """Those of its methods, then one of the figures that the study defines itself."""
+        own = [
+            figure for metric, files in self.definitions.items() if files[0].is_own for figure in self.figures(metric)
+        ]
+        rows: list[list[Cell | str]] = [
+            [f.name.removeprefix(f"{self.name}."), digits(f, 4), interval(f, 4, scale=1, form="{}")] for f in own
+        ]
+        extra = [PrintedTable("Figures of the study's own", ["Figure", "Value", "95% interval"], rows)] if rows else []
+        return [*(table for method in self.methods for table in method.tables(self)), *extra]
+
+    def estimate(self, definition: Relation) -> list[Figure]:
+        return estimate(self.catalog, definition, self.resampling(definition))
+
+    def filtered(self, figure: Figure, conditions: Mapping[str, str]) -> Figure | None:
+        """The figure as it would be if some of the relations behind it kept only the rows that meet a condition."""
+        clauses: dict[str, str] = {}
+
+        def rewrite(name: str) -> bool:
+            if name in conditions:
+                clauses[name] = f"select * from {identifier(self.name)}.{name} where {conditions[name]}"
+            elif name not in clauses and (relation := self.catalog.relations.get(name)):
+                changed = [rewrite(source) for source in named_in(relation.sql)]
+                if any(changed) and not relation.is_own:
+                    clauses[name] = relation.sql
+            return name in clauses
+
+        changed = [rewrite(name) for name in named_in(figure.definition.sql)]
+        if not any(changed):
+            return None
+        steps = ", ".join(f"{name} as (\n{sql}\n)" for name, sql in clauses.items())
+        definition = replace(figure.definition, source=f"with {steps} from (\n{figure.definition.sql}\n)")
+        return next((other for other in self.estimate(definition) if other.keys == figure.keys), None)
+
+    def method_of(self, definition: Relation) -> Method | None:
+        folders = {f"recompute/methods/{method.name}/figures": method for method in self.methods}
+        return None if definition.is_own else folders.get(definition.path.rpartition("/")[0])
+
+    def resampling(self, definition: Relation) -> Resampling:
+        """That of the figure's method. A figure of the study's own takes the first method's that has one."""
+        own = self.method_of(definition)
+        for method in [own] if own else self.methods:
+            if "resampler" in method.settings:
+                return Resampling(**{name: self.settings[method.name][name] for name in RESAMPLING_SETTINGS})
+        return Resampling()
+
+    def _lookup(self, metric: str) -> Lookup:
+        if metric not in self._lookups:
+            if metric not in self.definitions:
+                raise InputError(f"{self.name} has no metric called {metric}. {suggest(metric, self.definitions)}")
+            figures = [figure for definition in self.definitions[metric] for figure in self.estimate(definition)]
+            _refuse_repeated_names(figures)
+            defaults = {key: value for method in self.methods for key, value in method.default_keys.items()}
+            self._lookups[metric] = Lookup(figures, defaults)
+        return self._lookups[metric]
+
+
+def _refuse_repeated_names(figures: list[Figure]) -> None:
+    seen = set()
+    for figure in figures:
+        if (keys := frozenset(figure.keys.items())) in seen:
+            raise InputError(f"{figure.definition.where}: more than one row for {figure.name}.")
+        seen.add(keys)

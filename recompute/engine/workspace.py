@@ -1,0 +1,98 @@
+"""An opened package: one database, in which each study is loaded when it is first needed."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from recompute.engine.database import Database
+from recompute.engine.figure import Figure, parse_name
+from recompute.engine.generated import figures_sql
+from recompute.engine.guard import check_select
+from recompute.engine.method import Method
+from recompute.engine.opening import open_study
+from recompute.engine.study import Study
+from recompute.errors import InputError
+from recompute.package.descriptor import read_descriptor
+
+
+class Workspace:
+    def __init__(self, package: Path, methods: Mapping[str, Method]) -> None:
+        self.descriptor = read_descriptor(package)
+        self.database = Database(resource.file for resource in self.descriptor.resources if resource.schema)
+        self._methods = methods
+        self._opened: dict[str, Study | InputError] = {}
+
+    def names(self, only: str | None = None) -> tuple[str, ...]:
+        """Every study's name, or the one that was asked for."""
+        if only is None:
+            return self.descriptor.studies
+        self.descriptor.resources_of(only)
+        return (only,)
+
+    def study(self, name: str) -> Study:
+        if name not in self._opened:
+            self.names(name)
+            try:
+                self._opened[name] = open_study(self.descriptor, name, self.database, self._methods)
+            except InputError as error:
+                self._opened[name] = error
+        if isinstance(opened := self._opened[name], InputError):
+            raise opened
+        return opened
+
+    def studies(self, only: str | None = None) -> list[Study]:
+        studies: list[Study] = []
+        problems: list[str] = []
+        for name in self.names(only):
+            try:
+                studies.append(self.study(name))
+            except InputError as error:
+                problems.extend(error.messages)
+        if problems:
+            raise InputError(*problems)
+        return studies
+
+    @property
+    def damage(self) -> list[str]:
+        """That of the studies opened so far."""
+        return [message for study in self._opened.values() if isinstance(study, Study) for message in study.damage]
+
+    def figure(self, name: str) -> Figure:
+        study, metric, keys = parse_name(name)
+        return self.study(study).figure(metric, **keys)
+
+    def views(self) -> list[tuple[str, str]]:
+        """Each view's name, and what a row of it stands for."""
+        listed = [("figures", "One row per figure of every study.")]
+        for study in self.studies():
+            described = {name: table.schema.description for name, table in study.catalog.tables.items()}
+            described |= {
+                name: view.description for name, view in study.catalog.relations.items() if not view.made_from
+            }
+            listed += [(f"{study.name}.{name}", description) for name, description in described.items()]
+            listed.append((f"{study.name}.METRIC_figures", "One row per figure of that metric, its keys as columns."))
+        return listed
+
+    @contextmanager
+    def querying(self, query: str) -> Iterator[str]:
+        """Create the views that a user's query reads, and give the query to run under supervision."""
+        select = check_select(self.database, query, "query")
+        only = self.descriptor.studies[0] if len(self.descriptor.studies) == 1 else None
+        for schema, name in sorted(select.mentions):
+            if owner := schema or only:
+                catalog = self.study(owner).catalog
+                catalog.require(name, "query")
+                catalog.create(name)
+            elif name == "figures":
+                every = figures_sql(figure for study in self.studies() for figure in study.figures())
+                self.database.rows(f"create or replace table main.figures as {every}")
+            else:
+                raise InputError(
+                    f"query: write {name} with its study, as study.{name}. `recompute sql --list` lists them."
+                )
+        self.database.use(only if only and only in self._opened else "main")
+        with self.database.supervised("query", timed=False):
+            yield select.sql
+
+    def close(self) -> None:
+        self.database.close()

@@ -1,0 +1,38 @@
+"""Grading with negative controls: do the graders accept real records, and reject falsified ones?"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from recompute.engine.figure import Figure
+from recompute.engine.method import Finding, Input, Method
+from recompute.engine.printing import PrintedTable
+from recompute.engine.study import Study
+from recompute.methods.grading import consistency, findings, tables
+from recompute.package.declaration import Setting
+
+
+class Grading(Method):
+    name = "grading"
+    folder = Path(__file__).parent
+    inputs = (
+        Input("verdicts", ("item", "group", "grader", "verdict")),
+        Input("counts", ("group", "kind", "items", "correct")),
+        Input("graders", ("grader", "is_model")),
+    )
+    settings: ClassVar = {
+        "wanted_lower_bound": Setting(float, "The lower bound to plan for.", 0.95, minimum=0.001, maximum=0.999999),
+        "model_graded": Setting(bool, "Whether the graders are models, where no graders table says so."),
+    }
+
+    def problems(self, study: Study) -> Iterable[str]:
+        return consistency.problems(study)
+
+    def missing_rows(self, study: Study) -> Iterable[str]:
+        return consistency.missing_rows(study)
+
+    def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
+        return findings.findings(study)
+
+    def tables(self, study: Study) -> Iterable[PrintedTable]:
+        return tables.tables(study)

@@ -1,0 +1,57 @@
+"""What a reader of a grading study should know before trusting its rates."""
+
+from collections.abc import Iterator
+
+from recompute.engine.method import NOTABLE_FAILURES, Finding
+from recompute.engine.printing import counts
+from recompute.engine.study import Study
+
+
+def is_model_graded(study: Study) -> bool:
+    declared = study.settings["grading"]["model_graded"]
+    return bool(declared or study.rows("select bool_or(is_model) from padded_graders")[0][0])
+
+
+def findings(study: Study) -> Iterator[Finding]:
+    if study.has("counts"):
+        yield Finding(
+            "counts_only",
+            "Only counts were published, so the verdicts themselves cannot be checked. The counts are inputs: "
+            "what is confirmed is the arithmetic that follows from them.",
+        )
+    if is_model_graded(study):
+        yield Finding("model_graded", "The verdicts are model-graded.")
+    for (family,) in study.rows(
+        "select min(family) from padded_graders having count(*) > 1 and count(family) = count(*) "
+        "and count(distinct lower(family)) = 1"
+    ):
+        yield Finding(
+            "one_family", f"All graders are of one model family, {family}: their agreement is no independence."
+        )
+    if study.has("verdicts"):
+        yield from _from_verdicts(study)
+
+
+def _from_verdicts(study: Study) -> Iterator[Finding]:
+    for group, planned, received in study.rows(
+        'select "group", planned, received from scorecard where grader is null and kind is null order by all'
+    ):
+        if planned - received > NOTABLE_FAILURES * planned:
+            yield Finding(
+                "failures", f"{planned - received:,} of {planned:,} {group} items lack a verdict and are unscored."
+            )
+    if study.find("correct", group="control") is None:
+        yield Finding("no_controls", "There are no controls, so a grader that accepts everything would score 100%.")
+    for figure in study.figures("correct"):
+        is_on_controls = figure.keys.keys() == {"group", "grader"} and figure.keys["group"] == "control"
+        if is_on_controls and figure.interval and figure.interval.high < 0.5:
+            yield Finding(
+                "yes_machine",
+                f"Grader {figure.keys['grader']} rejected only {counts(figure)} controls, so its `holds` says little.",
+            )
+    for figure in study.figures("wrappers"):
+        if figure.value not in (None, 1):
+            yield Finding(
+                "wrapper",
+                f"Grader {figure.keys['grader']} saw {figure.value} wrappers, which may tell the groups apart.",
+            )

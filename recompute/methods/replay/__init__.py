@@ -1,0 +1,70 @@
+"""Paired replay: does a decision behind a cut repeat when the request does?"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+from recompute.engine.figure import Figure
+from recompute.engine.method import RESAMPLING_SETTINGS, Finding, Input, Method, Mistake
+from recompute.engine.printing import PrintedTable
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+from recompute.methods.replay import findings, numbering, plan, tables
+from recompute.package.declaration import Setting
+
+SETTINGS = {
+    "cuts": Setting(list, "The cuts at which an item with none of its own is judged.", maximum=1),
+    "selection": Setting(str, "How the items were chosen.", "unknown", choices=("near-cut", "unselected", "unknown")),
+    **RESAMPLING_SETTINGS,
+    "floor": Setting(float, "The flip rate below which flips count as ruled out.", 0.01, minimum=1e-9, maximum=1),
+    "near_cut_width": Setting(float, "How far from a cut counts as near it.", 0.05, maximum=1),
+    "arms": Setting(int, "Planned calls per item and sweep. Every one must have a row.", minimum=1),
+    "sweeps": Setting(int, "Planned sweeps.", minimum=1),
+    "window_minutes": Setting(float, "The longest span that a sweep may have."),
+    "model": Setting(str, "The pinned model."),
+    "in_flight": Setting(int, "Requests in flight at once.", minimum=1),
+    "input_usd_per_million": Setting(float, "The price of input tokens."),
+    "output_usd_per_million": Setting(float, "The price of output tokens."),
+    "token_cap": Setting(int, "The most input tokens that the study may use."),
+    "sentences": Setting(
+        dict, "Pre-registered outcome sentences.", {}, choices=("detected", "ruled_out", "unresolved")
+    ),
+}
+
+
+class Replay(Method):
+    name = "replay"
+    folder = Path(__file__).parent
+    inputs = (
+        Input("calls", ("item", "probability"), is_required=True, counter="arm"),
+        Input("items", ("item",)),
+        Input("usage", ("phase", "calls")),
+    )
+    settings = SETTINGS
+    default_keys: ClassVar = {"rule": "gt"}
+
+    def relations(self, study: Study) -> Iterable[Relation]:
+        return numbering.relations(study)
+
+    def proves_key(self, study: Study, table: str) -> bool:
+        return table == "calls" and plan.has_unique_calls(study)
+
+    def problems(self, study: Study) -> Iterable[str]:
+        return plan.problems(study)
+
+    def missing_rows(self, study: Study) -> Iterable[str]:
+        return plan.missing_rows(study)
+
+    def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
+        return findings.findings(study)
+
+    def tables(self, study: Study) -> Iterable[PrintedTable]:
+        return tables.tables(study)
+
+    def mistakes(self, study: Study, figure: Figure) -> Iterable[Mistake]:
+        if rule := figure.keys.get("rule"):
+            other, words = ("ge", "acts") if rule == "gt" else ("gt", "does not act")
+            if swapped := study.find(figure.metric, **figure.keys | {"rule": other}):
+                yield Mistake(f"a probability exactly on the cut {words} (rule={other})", swapped)
+        if dropped := study.filtered(figure, dict.fromkeys(("cluster_sets", "set_patterns"), "sent = answered")):
+            yield Mistake("a set with any failed call is dropped", dropped)

@@ -1,0 +1,5 @@
+-- The items that have a row, in all and at each cut.
+-- unit: count
+select cut, sum(weight) as value from clusters where history = 'gt' group by cut
+union all
+select null, count(distinct item) from histories

@@ -1,0 +1,75 @@
+"""The relations whose SQL depends on the study: how its calls are numbered, and its bands of distance."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from recompute.engine.database import literal
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+
+# A set's calls are the bits of one integer, so figures by j go no further than this.
+MOST_POSITIONS = 60
+WIDTHS = (0.01, 0.02, 0.05, 0.1, 0.2, 1.0)
+
+
+def relations(study: Study) -> Iterator[Relation]:
+    widths = sorted({*WIDTHS, float(study.settings["replay"]["near_cut_width"])})
+    arms = cache(lambda: _arms(study))
+    yield Relation(
+        "numbered_calls",
+        "One row per call, with its position among its item's calls in the sweep, and that position as a bit.",
+        lambda: _numbered_calls(study, arms()),
+        also_reads=("calls",),
+    )
+    yield Relation(
+        "arms",
+        "One row per arm, with its position from 1 and that position as a bit.",
+        lambda: (
+            "select arm, position, 1::bigint << (position - 1) as bit\n"
+            f"from unnest({literal(arms())}::bigint[]) with ordinality as listed(arm, position)"
+        ),
+        also_reads=("calls",),
+    )
+    yield Relation("widths", "One row per band of distance from a cut.", f"select unnest({literal(widths)}) as width")
+    # The slack makes 0.55 − 0.50 fall within 0.05, as it does in decimals.
+    bands = "".join(f"    when abs(first_probability - cut) <= {width!r} + 1e-13 then {width!r}\n" for width in widths)
+    yield Relation(
+        "banded_sets",
+        "One row per set, with the narrowest width within which its first call fell of the cut.",
+        f"select *, case\n{bands}end::double as width\nfrom sets",
+    )
+    fields = study.catalog.tables["calls"].schema.fields if study.has("calls") else {}
+    start, latency = (fields[name].resolution if name in fields else 0.0 for name in ("started_at", "latency_seconds"))
+    yield Relation(
+        "resolutions",
+        "One row: how exact the times are, in seconds, by the schema.",
+        f"select {literal(start)} as start_resolution, {literal(latency)} as latency_resolution",
+    )
+
+
+def _arms(study: Study) -> list[int]:
+    if study.has("calls", "arm"):
+        query = f"select distinct arm from calls where arm is not null order by arm limit {MOST_POSITIONS}"
+        return [arm for (arm,) in study.rows(query)]
+    most = study.rows("select max(total) from (select count(*) as total from padded_calls group by item, sweep)")
+    return list(range(1, min(most[0][0] or 0, MOST_POSITIONS) + 1))
+
+
+def _numbered_calls(study: Study, arms: list[int]) -> str:
+    source = "padded_calls"
+    if not study.has("calls", "arm"):
+        source = (
+            "(\n    select padded_calls.* replace (row_number() over (\n"
+            "        partition by item, sweep order by started_at nulls last, _part, _row\n    ) as arm)\n"
+            "    from padded_calls\n"
+            f"    positional join (select _part, _row from {study.catalog.tables['calls'].placed_view})\n)"
+        )
+    is_unbroken = bool(arms) and arms[-1] - arms[0] == len(arms) - 1
+    position = f"arm - {arms[0] - 1}" if is_unbroken else f"list_position({literal(arms)}::bigint[], arm)"
+    return (
+        "select\n    * replace (coalesce(sweep, 1) as sweep),\n"
+        "    coalesce(nullif(status, 'ok'), 'no probability') as cause,\n"
+        f"    {position} as position,\n"
+        f"    if(position <= {MOST_POSITIONS}, 1::bigint << (position - 1), 0) as bit\n"
+        f"from {source}"
+    )

@@ -1,0 +1,61 @@
+"""Whether the rows are those of a replay: one cut an item, and a row for every planned call."""
+
+from collections.abc import Iterator
+
+from recompute.engine.study import Study
+from recompute.errors import and_more, excerpt, plural
+
+
+def problems(study: Study) -> Iterator[str]:
+    path = study.catalog.tables["calls"].path
+    calls, without_cut = study.rows("select count(*), count(*) - count(cut) from padded_calls")[0]
+    if not calls:
+        yield f"{path}: there are no rows."
+    elif without_cut and not study.settings["replay"]["cuts"]:
+        yield f"{study.declaration.path}, [replay]: `cuts` is missing, and {path} has calls with no cut of their own."
+    elif without_cut < calls and (without_cut or not _has_one_cut_an_item(study)):
+        for item, total in study.rows(
+            "select item, count(*) over () from calls group by item "
+            "having min(cut) != max(cut) or count(cut) not in (0, count(*)) order by item limit 1"
+        ):
+            yield f"{path}: the calls of item {excerpt(item)} do not all have the same cut{and_more(total, 'item')}."
+
+
+def has_unique_calls(study: Study) -> bool:
+    """A duplicate would be a call without a bit of its own, so counting bits saves a pass over the rows."""
+    calls, with_cut = study.rows("select count(*), count(cut) from padded_calls")[0]
+    if with_cut not in (0, calls) or (with_cut and not _has_one_cut_an_item(study)):
+        return False
+    bits, cuts = study.rows("select sum(total * bit_count(sent)), count(distinct cut) from set_patterns")[0]
+    return bool(bits == calls * (1 if with_cut else cuts))
+
+
+def missing_rows(study: Study) -> Iterator[str]:
+    settings, path = study.settings["replay"], study.catalog.tables["calls"].path
+    if settings["arms"] is None:
+        return
+    calls = study.rows("select count(*) from calls")[0][0]
+    items = "select item from items" if study.has("items") else "select distinct item from histories"
+    sweeps = study.rows("select count(distinct sweep) from set_patterns")[0][0]
+    arms = study.rows("select count(distinct arm) from numbered_calls")[0][0]
+    for noun, found in (("arm", arms), ("sweep", sweeps)):
+        if settings[f"{noun}s"] not in (None, found):
+            yield f"{path} has {plural(found, noun)}, but {study.declaration.path} plans {settings[f'{noun}s']}."
+    strays = study.has("items") and study.rows(
+        "select item, count(*) over () from (select distinct item from histories) anti join items using (item) "
+        "order by item limit 1"
+    )
+    for item, total in strays or ():
+        yield f"{path}: item {excerpt(item)} is not in the corpus{and_more(total, 'item')}."
+    if strays or calls != study.rows(f"select count(*) from ({items})")[0][0] * sweeps * arms:
+        for item, sweep, arm, total in study.rows(
+            f"select *, count(*) over () from ({items}) "
+            "cross join (select distinct sweep from set_patterns) cross join (select distinct arm from numbered_calls) "
+            "anti join numbered_calls using (item, sweep, arm) order by item, sweep, arm limit 1"
+        ):
+            call = f"item {excerpt(item)}, sweep {sweep}, arm {arm}"
+            yield f"{path}: no row for the planned call of {call}{and_more(total)}."
+
+
+def _has_one_cut_an_item(study: Study) -> bool:
+    return bool(study.rows("select sum(if(cut is null, value, -value)) = 0 from items_figures")[0][0])

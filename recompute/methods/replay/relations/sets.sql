@@ -1,0 +1,14 @@
+-- One row per item, sweep and cut: a set of repeated calls. In sent, answered, above and tied, the call in position
+-- n is the bit of value 2^(n - 1), so `answered & 3 = 3` says that the declared pair both answered.
+-- stored: true
+select
+    item,
+    sweep,
+    cut,
+    bit_or(bit) as sent,
+    bit_or(if(probability is not null, bit, 0)) as answered,
+    bit_or(if(probability > cut, bit, 0)) as above,
+    bit_or(if(probability = cut, bit, 0)) as tied,
+    max(if(position = 1, probability, null)) as first_probability
+from judged_calls
+group by item, sweep, cut

@@ -1,0 +1,163 @@
+"""The audit for a reader: the verdict first, what is wrong next, the rest on request."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rich.console import Console
+
+from recompute.audit.comparison import COMPATIBLE, CONFIRMED, DIFFERS, NOT_RECOMPUTABLE
+from recompute.audit.run import AuditResult, tally
+from recompute.audit.verdict import BASES, Verdict
+from recompute.errors import excerpt, plural
+from recompute.output.tables import markdown_grid
+from recompute.output.terminal import grid, heading, paragraph, styled
+from recompute.output.text import for_markdown
+from recompute.package.descriptor import PROVENANCE
+
+STYLES = {CONFIRMED: "green", COMPATIBLE: "cyan", DIFFERS: "red", NOT_RECOMPUTABLE: "yellow"}
+STUDY_COLUMNS = ("study", "confirmed", "compatible", "differs", "not recomputable", "rests on")
+CLAIM_COLUMNS = ("verdict", "printed", "recomputed", "figure", "where", "note")
+
+
+def headline(result: AuditResult) -> str:
+    accepted = [verdict for verdict in result.verdicts if verdict.is_accepted]
+    parts = []
+    for verdict, count in result.summary.items():
+        words = "differ" if verdict == DIFFERS and count != 1 else verdict.replace("_", " ")
+        if verdict == DIFFERS and accepted:
+            named = "; ".join(
+                f"{excerpt(v.claim.printed)} is {excerpt(v.recomputed)} in the rows" for v in accepted[:3]
+            )
+            words += f" ({len(accepted)} accepted: {named}{'; …' if len(accepted) > 3 else ''})"
+        if count or verdict == CONFIRMED:
+            parts.append(f"{count:,} {words}")
+    status = ("Passed", "Failed", "Incomplete")[result.exit_code]
+    unsealed = " The package is not as it was sealed." if result.damage else ""
+    return f"{status}. {plural(len(result.verdicts), 'claim')}: {', '.join(parts)}.{unsealed}"
+
+
+def basis_line(result: AuditResult) -> str:
+    counted = [f"{result.bases[basis]:,} by {words}" for basis, words in BASES.items() if basis in result.bases]
+    return f"Of the claims that agree: {', '.join(counted)}." if counted else ""
+
+
+def rests_on(verdicts: Iterable[Verdict]) -> str:
+    counted = Counter(
+        kind for verdict in verdicts if verdict.verdict != NOT_RECOMPUTABLE for kind in verdict.provenance
+    )
+    return "; ".join(
+        PROVENANCE[kind] + (f" ({count})" if len(counted) > 1 else "") for kind, count in counted.most_common()
+    )
+
+
+def print_audit(out: Console, result: AuditResult, *, everything: bool) -> None:
+    paragraph(out, styled(headline(result), f"bold {('green', 'red', 'yellow')[result.exit_code]}"))
+    if result.studies:
+        out.print()
+        grid(out, STUDY_COLUMNS, list(_study_rows(result)))
+    if basis := basis_line(result):
+        out.print()
+        paragraph(out, styled(basis, "dim"))
+    if result.damage:
+        heading(out, "Not as sealed", "bold red")
+    for message in result.damage:
+        paragraph(out, message, indent=2)
+    unsettled = [NOT_RECOMPUTABLE] if everything or (result.is_strict and not result.damage) else []
+    for kind in [DIFFERS, *unsettled, *([COMPATIBLE, CONFIRMED] if everything else [])]:
+        if verdicts := [verdict for verdict in result.verdicts if verdict.verdict == kind]:
+            heading(out, kind.replace("_", " ").capitalize(), f"bold {STYLES[kind]}")
+            _print_claims(out, verdicts, in_brief=kind in (CONFIRMED, COMPATIBLE))
+    for title, notes in (("Findings", _findings(result)), ("Limits", _limits(result) if everything else {})):
+        if notes:
+            heading(out, title)
+        for study, messages in notes.items():
+            paragraph(out, styled(study, "bold"), indent=2)
+            for message in messages:
+                paragraph(out, message, indent=4)
+    if result.verdicts and not everything:
+        heading(out, "--all lists every claim, why some are not recomputable, and each study's limits.", "dim")
+
+
+def print_verdict(out: Console, verdict: Verdict) -> None:
+    """One claim, as `check` shows it."""
+    rows_give = f", the rows give {verdict.recomputed}" if verdict.recomputed else ""
+    word = styled(verdict.verdict.replace("_", " "), f"bold {STYLES[verdict.verdict]}")
+    paragraph(out, word, f": printed {verdict.claim.printed}{rows_give}.")
+    paragraph(
+        out, verdict.figure.name if verdict.figure and not verdict.claim.is_sql else verdict.claim.figure, indent=2
+    )
+    if verdict.note:
+        paragraph(out, verdict.note, indent=2)
+    if verdict.basis and (sources := rests_on([verdict])):
+        paragraph(out, styled(f"By {BASES[verdict.basis]}; rests on {sources}.", "dim"), indent=2)
+
+
+def markdown_audit(result: AuditResult, *, everything: bool) -> str:
+    parts = [
+        f"## {for_markdown(headline(result))}",
+        markdown_grid(STUDY_COLUMNS, list(_study_rows(result))),
+        basis_line(result),
+    ]
+
+    def bullets(title: str, messages: list[str]) -> None:
+        if messages:
+            parts.extend([f"### {title}", "\n".join(f"- {for_markdown(message)}" for message in messages)])
+
+    bullets("Cannot be used", result.errors)
+    bullets("Not as sealed", result.damage)
+    for kind in (DIFFERS, NOT_RECOMPUTABLE, COMPATIBLE, *([CONFIRMED] if everything else [])):
+        if rows := [_claim_row(verdict)[1:] for verdict in result.verdicts if verdict.verdict == kind]:
+            title, table = kind.replace("_", " ").capitalize(), markdown_grid(CLAIM_COLUMNS[1:], rows)
+            folded = f"<details><summary>{title} ({len(rows)})</summary>\n\n{table}\n\n</details>"
+            parts.append(f"### {title}\n\n{table}" if kind == DIFFERS else folded)
+    for title, notes in (("Findings", _findings(result)), ("Limits", _limits(result))):
+        bullets(title, [f"{study}: {message}" for study, messages in notes.items() for message in messages])
+    return "\n\n".join(filter(None, parts))
+
+
+def _study_rows(result: AuditResult) -> Iterator[list[str]]:
+    for entry in result.studies:
+        verdicts = [verdict for verdict in result.verdicts if verdict.study == entry.name]
+        yield [entry.name, *(f"{count:,}" for count in tally(verdicts).values()), rests_on(verdicts)]
+
+
+def _claim_row(verdict: Verdict) -> list[str]:
+    claim = verdict.claim
+    return [
+        verdict.verdict,
+        claim.printed,
+        verdict.recomputed or "",
+        claim.figure,
+        claim.where or claim.place,
+        verdict.note,
+    ]
+
+
+def _print_claims(out: Console, verdicts: list[Verdict], *, in_brief: bool) -> None:
+    if in_brief:
+        width = 6 if any(verdict.note for verdict in verdicts) else 5
+        grid(out, CLAIM_COLUMNS[1:width], [_claim_row(verdict)[1:width] for verdict in verdicts])
+        return
+    for verdict in verdicts:
+        claim = verdict.claim
+        rows_give = [styled(", the rows give "), styled(verdict.recomputed, "bold")] if verdict.recomputed else []
+        paragraph(
+            out,
+            styled(claim.figure or verdict.study or ""),
+            ": printed ",
+            styled(claim.printed, "bold"),
+            *rows_give,
+            indent=2,
+        )
+        paragraph(out, styled(f"{claim.where} ({claim.place})" if claim.where else claim.place, "dim"), indent=4)
+        if verdict.note:
+            paragraph(out, verdict.note, indent=4)
+
+
+def _findings(result: AuditResult) -> dict[str, list[str]]:
+    return {entry.name: [finding.message for finding in entry.findings] for entry in result.studies if entry.findings}
+
+
+def _limits(result: AuditResult) -> dict[str, list[str]]:
+    opened = (entry.study for entry in result.studies if entry.study)
+    return {study.name: list(study.declaration.limits) for study in opened if study.declaration.limits}

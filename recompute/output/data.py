@@ -1,0 +1,92 @@
+"""Figures and query results as JSON, CSV and plain grids."""
+
+import csv
+import json
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import groupby
+
+from rich.console import Console
+
+from recompute.engine.figure import Figure
+from recompute.engine.printing import counts, digits
+from recompute.output.terminal import grid, heading
+from recompute.output.text import for_spreadsheet
+from recompute.statistics.rounding import significant
+
+FIGURE_COLUMNS = (
+    "study",
+    "metric",
+    "keys",
+    "value",
+    "numerator",
+    "denominator",
+    "low",
+    "high",
+    "interval",
+    "unit",
+    "reason",
+    "name",
+)
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, indent=2))
+
+
+def print_json_rows(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A list of objects, one a line, written as they come."""
+    opening = "["
+    for row in rows:
+        sys.stdout.write(f"{opening}\n{json.dumps(_jsonable(dict(zip(columns, row, strict=True))))}")
+        opening = ","
+    print("[]" if opening == "[" else "\n]")
+
+
+def print_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(for_spreadsheet, columns))
+    writer.writerows([for_spreadsheet(cell_text(cell)) for cell in row] for row in rows)
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, bool | list | dict):
+        return json.dumps(_jsonable(cell), ensure_ascii=False)
+    return "" if cell is None else str(cell)
+
+
+def print_figures(out: Console, figures: Iterable[Figure]) -> None:
+    for study, group in groupby(figures, key=lambda figure: figure.study):
+        heading(out, study)
+        rows = [
+            [
+                f.name.removeprefix(f"{study}."),
+                digits(f, 4).text,
+                counts(f).text if f.denominator else "",
+                ends(f),
+                f.reason,
+            ]
+            for f in group
+        ]
+        grid(out, ["figure", "value", "counts", "95% interval", "note"], rows)
+
+
+def ends(figure: Figure, count: int = 4) -> str:
+    interval = figure.interval
+    while interval and significant(interval.low, count) == significant(interval.high, count) and count < 17:
+        count += 1
+    return f"{significant(interval.low, count)} to {significant(interval.high, count)}" if interval else ""
+
+
+def _jsonable(value: object) -> object:
+    if isinstance(value, dict):
+        return {str(key): _jsonable(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_jsonable, value))
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if value is None or isinstance(value, int | str) else str(value)

@@ -1,0 +1,44 @@
+"""A figure's explanation for the terminal."""
+
+from rich.console import Console
+
+from recompute.engine.explanation import Explanation
+from recompute.engine.printing import counts, digits
+from recompute.engine.relations import Relation
+from recompute.output.data import ends
+from recompute.output.terminal import heading, paragraph, styled
+from recompute.package.descriptor import PROVENANCE
+
+
+def print_explanation(out: Console, explanation: Explanation) -> None:
+    figure = explanation.figure
+    paragraph(out, styled(figure.name, "bold"))
+    paragraph(out, figure.definition.description)
+    facts = {
+        "value": "undefined" if figure.value is None else digits(figure, 10).text,
+        "counts": counts(figure).text if figure.denominator is not None else "",
+        "interval": f"{ends(figure, 10)}, {figure.interval.method}" if figure.interval else "",
+        "reason": figure.reason,
+    }
+    if explanation.outcomes:
+        outcomes = ", ".join(f"{total:,} {outcome}" for outcome, total in explanation.outcomes.items())
+        facts["planned"] = f"{sum(explanation.outcomes.values()):,} = {outcomes}"
+    out.print()
+    for label, fact in facts.items():
+        if fact:
+            paragraph(out, styled(f"{label:<10}", "dim"), fact, indent=2)
+    heading(out, f"SQL, from {figure.definition.where}; it runs as it stands in `recompute sql`")
+    out.print(styled(explanation.sql), soft_wrap=True)
+    heading(out, "It rests on")
+    for relation in explanation.relations:
+        paragraph(out, styled(f"{figure.study}.{relation.name}", "cyan"), f"  {relation.description}", indent=2)
+    for table in explanation.tables:
+        provenance = PROVENANCE[table.parts[0].provenance]
+        paragraph(out, styled(f"{figure.study}.{table.name}", "cyan"), f"  {table.path}: {provenance}", indent=2)
+
+
+def print_relation(out: Console, study: str, relation: Relation) -> None:
+    paragraph(out, styled(f"{study}.{relation.name}", "bold"))
+    paragraph(out, relation.description)
+    heading(out, f"SQL, from {relation.path}" if relation.path else "SQL, generated for this study")
+    out.print(styled(relation.sql), soft_wrap=True)

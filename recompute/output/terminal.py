@@ -1,0 +1,68 @@
+"""The terminal's building blocks. Text is never read as markup."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from rich import box
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from recompute.output.text import for_terminal
+
+PIPED_WIDTH = 120
+WIDEST_PROSE = 116
+
+_NUMERIC = re.compile(r"|–|[$+−≤ -]*\d[\d,.%$/+−e -]*((of|to) [\d,.%$+−]+)?")
+
+
+def console(*, stderr: bool = False) -> Console:
+    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
+    return Console(
+        stderr=stderr, markup=False, highlight=False, emoji=False, width=None if is_terminal else PIPED_WIDTH
+    )
+
+
+def styled(text: object, style: str = "") -> Text:
+    return Text(for_terminal(str(text)), style)
+
+
+def say(message: str, style: str = "") -> None:
+    """A message for standard error, on one line so that it can be searched for."""
+    console(stderr=True).print(styled(message, style), soft_wrap=True)
+
+
+def paragraph(out: Console, *parts: Text | str, indent: int = 0) -> None:
+    """Wrapped for a reader. In a pipe it stays one line."""
+    text = Text.assemble(*(styled(part) if isinstance(part, str) else part for part in parts))
+    if out.is_terminal:
+        out.print(Padding(text, (0, 0, 0, indent), expand=False), width=min(out.width, WIDEST_PROSE))
+    else:
+        out.print(Text(" " * indent) + text, soft_wrap=True)
+
+
+def heading(out: Console, title: str, style: str = "bold") -> None:
+    out.print()
+    paragraph(out, styled(title, style))
+
+
+def is_numeric(cells: Iterable[object]) -> bool:
+    return all(_NUMERIC.fullmatch(str(cell)) for cell in cells)
+
+
+def grid(out: Console, columns: Sequence[str], rows: Sequence[Sequence[Text | str]]) -> None:
+    """No digit is ever cut off: a narrow terminal folds cells, and a pipe gets the whole width."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="bold")
+    for place, title in enumerate(columns):
+        side: Literal["left", "right"] = "right" if is_numeric(row[place] for row in rows) else "left"
+        table.add_column(styled(title), justify=side, overflow="fold")
+    for row in rows:
+        table.add_row(*(styled(cell) if isinstance(cell, str) else cell for cell in row))
+    if out.is_terminal:
+        out.print(table)
+    else:
+        for line in out.render_lines(table, out.options.update(width=100_000), pad=False):
+            out.file.write("".join(segment.text for segment in line).rstrip() + "\n")

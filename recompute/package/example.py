@@ -1,0 +1,26 @@
+"""The package that ships with the kit."""
+
+import shutil
+from pathlib import Path
+
+from recompute.errors import InputError, reading
+from recompute.package.descriptor import FILE_NAME, read_descriptor
+
+
+def copy_example(target: Path) -> None:
+    kit = Path(__file__).parents[1]
+    # A wheel carries it inside the kit; a checkout has it at its root.
+    descriptor = read_descriptor(kit / "shipped" if (kit / "shipped").is_dir() else kit.parent)
+    with reading(target):
+        if target.exists() and any(target.iterdir()):
+            raise InputError(f"{target}: the folder is not empty.")
+        for path in ("NOTICE.md", *(resource.path for resource in descriptor.resources), FILE_NAME):
+            (target / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(descriptor.root / path, target / path)
+        protect_line_endings(target)
+
+
+def protect_line_endings(root: Path) -> None:
+    """Git would otherwise change every hash in a Windows clone."""
+    if not (file := root / ".gitattributes").exists():
+        file.write_text("corpus/** -text\nresponses/** -text\n", encoding="utf-8")

@@ -1,0 +1,45 @@
+"""Reading the small files that describe a package."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from recompute.errors import InputError, reading
+from recompute.limits import MIB
+
+
+def read_text(path: Path, most_bytes: int, shown_as: str | None = None) -> str:
+    with reading(shown_as or path):
+        if path.stat().st_size > most_bytes:
+            raise InputError(f"{shown_as or path}: larger than the limit of {most_bytes / MIB:g} MiB.")
+        return path.read_text(encoding="utf-8-sig")
+
+
+def read_json(path: Path, most_bytes: int, **options: Any) -> Any:
+    text = read_text(path, most_bytes)
+    with reading(path):
+        try:
+            return json.loads(text, **options)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
+        except ValueError:
+            raise InputError(f"{path}: holds a number with too many digits.") from None
+
+
+def member(parent: dict[str, Any], key: str, kind: type | tuple[type, ...], where: str, default: Any = ...) -> Any:
+    """A member of a JSON object or TOML table, refused unless it is of the expected kind."""
+    if key not in parent:
+        if default is ...:
+            raise InputError(f"{where}: `{key}` is missing.")
+        return default
+    if not isinstance(parent[key], kind):
+        names = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a number"}
+        raise InputError(f"{where}: `{key}` must be {names[kind[0] if isinstance(kind, tuple) else kind]}.")
+    return parent[key]
+
+
+def members(parent: dict[str, Any], key: str, kind: type, where: str, default: Any = ...) -> list[Any]:
+    """A list whose entries are all of one kind."""
+    return [
+        member({key: entry}, key, kind, f"{where}, in a list") for entry in member(parent, key, list, where, default)
+    ]

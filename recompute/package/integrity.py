@@ -1,0 +1,110 @@
+"""Hashes: checking them, and sealing a package again."""
+
+import hashlib
+import json
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from recompute.errors import InputError, reading
+from recompute.limits import MIB
+from recompute.package.descriptor import NAME, Descriptor, Resource, file_inside
+
+
+def file_hash(file: Path) -> str:
+    with file.open("rb") as stream:
+        return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def broken_seal(resource: Resource) -> str | None:
+    """Why the file is not the one that was sealed, if it is not."""
+    with reading(resource.path):
+        found = file_hash(resource.file)
+        if found == resource.hash:
+            return None
+        if resource.hash is None:
+            return f"{resource.path} has no hash. `recompute seal` records one."
+        if not resource.is_parquet and any(
+            _hash_with(resource.file, end) == resource.hash for end in (_unix, _windows)
+        ):
+            return (
+                f"{resource.path} is not the file that was sealed: only its line endings differ. "
+                "Mark the data `-text` in .gitattributes and check it out again."
+            )
+    return (
+        f"{resource.path} is not the file that was sealed: its hash is {found[:19]}…, not {resource.hash[:19]}…. "
+        "If the change is deliberate, run `recompute seal`."
+    )
+
+
+def seal(descriptor: Descriptor) -> list[str]:
+    """Record every file's present hash, and list SQL files that are new. Returns the paths that changed."""
+    added = list(_new_sql_files(descriptor))
+    changed = [entry["path"] for entry in added]
+    for resource, entry in zip(descriptor.resources, descriptor.source["resources"], strict=True):
+        if resource.is_claims:
+            continue
+        with reading(resource.path):
+            found = file_hash(resource.file)
+            if found != resource.hash:
+                changed.append(resource.path)
+                entry["hash"] = found
+                if "bytes" in entry:
+                    entry["bytes"] = resource.file.stat().st_size
+    if changed:
+        write_descriptor(descriptor.file, descriptor.source | {"resources": descriptor.source["resources"] + added})
+    return changed
+
+
+def _new_sql_files(descriptor: Descriptor) -> Iterator[dict[str, Any]]:
+    """SQL in a folder beside a declaration, such as figures/, takes the declaration's licence and source."""
+    listed = {resource.file for resource in descriptor.resources}
+    names = {entry["name"] for entry in descriptor.source["resources"]}
+    for resource, entry in zip(descriptor.resources, descriptor.source["resources"], strict=True):
+        beside = (descriptor.root / resource.path).parent.glob("*/*.sql") if resource.name == "declaration" else ()
+        for file in sorted(beside):
+            if file.resolve() in listed:
+                continue
+            path = file.relative_to(descriptor.root).as_posix()
+            name = re.sub("[^a-z0-9]+", "_", f"{file.parent.name.removesuffix('s')}_{file.stem}".lower())
+            if not NAME.fullmatch(name) or f"{resource.study}.{name}" in names:
+                raise InputError(f"{path}: no resource can be named for it. Give the file another name.")
+            names.add(f"{resource.study}.{name}")
+            with reading(path):
+                digest = file_hash(file_inside(descriptor.root, path, path))
+            yield {
+                "name": f"{resource.study}.{name}",
+                "path": path,
+                "type": "file",
+                "format": "sql",
+                "hash": digest,
+                "provenance": "declared",
+                **{key: entry[key] for key in ("licenses", "sources") if key in entry},
+            }
+
+
+def write_descriptor(file: Path, source: dict[str, Any]) -> None:
+    """Replace the descriptor in one step, so that an interruption leaves the old one."""
+    with reading(file), tempfile.TemporaryDirectory(dir=file.parent, prefix=".writing-") as folder:
+        draft = Path(folder) / file.name
+        text = json.dumps(source, indent=2, ensure_ascii=False) + "\n"
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+        draft.replace(file)
+
+
+def _unix(block: bytes) -> bytes:
+    return block.replace(b"\r\n", b"\n")
+
+
+def _windows(block: bytes) -> bytes:
+    return _unix(block).replace(b"\n", b"\r\n")
+
+
+def _hash_with(file: Path, line_ends: Callable[[bytes], bytes]) -> str:
+    digest = hashlib.sha256()
+    with file.open("rb") as stream:
+        while block := stream.read(MIB):
+            digest.update(line_ends(block + stream.read(1) if block.endswith(b"\r") else block))
+    return "sha256:" + digest.hexdigest()

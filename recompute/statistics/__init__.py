@@ -1,0 +1,1 @@
+"""Inference and rounding. Nothing here knows about packages or SQL."""

@@ -1,0 +1,50 @@
+"""Exact binomial intervals and tests. SciPy is imported late, to keep it off the start-up path."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+
+TAIL = 0.025
+ONE_SIDED_TAIL = 0.05
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float
+    high: float
+    method: str
+    # Where each end may honestly fall under another seed. Set only when the seed is unknown.
+    monte_carlo: tuple[Span, Span] | None = None
+
+
+def upper_bound(k: float, n: float, tail: float) -> float:
+    """The exact upper bound on a share, from k of n (Clopper and Pearson 1934)."""
+    from scipy.special import betaincinv
+
+    return 1.0 if k >= n else float(betaincinv(k + 1, n - k, 1 - tail))
+
+
+def lower_bound(k: float, n: float, tail: float) -> float:
+    from scipy.special import betaincinv
+
+    return 0.0 if k <= 0 else float(betaincinv(k, n - k + 1, tail))
+
+
+def clopper_pearson(k: int, n: int) -> Interval:
+    return Interval(lower_bound(k, n, TAIL), upper_bound(k, n, TAIL), "Clopper-Pearson, 95%")
+
+
+def sign_test(wins: int, losses: int) -> float:
+    """The exact two-sided p-value for an even split. On discordant pairs this is McNemar's exact test."""
+    from scipy.special import betainc
+
+    fewer, more = sorted((wins, losses))
+    return 1.0 if more - fewer <= 1 else float(2 * betainc(more, fewer + 1, 0.5))
+
+
+def items_to_rule_out(share: float, floor: float) -> int | None:
+    """The fewest items whose one-sided bound is under `floor` if `share` of them show the event."""
+    sizes = range(1, 10**9)
+    place = bisect_left(sizes, True, key=lambda n: upper_bound(share * n, n, ONE_SIDED_TAIL) < floor)
+    return sizes[place] if place < len(sizes) else None

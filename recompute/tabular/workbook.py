@@ -1,0 +1,89 @@
+"""Excel workbooks, through openpyxl."""
+
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import date, datetime, time
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from recompute import limits
+from recompute.errors import InputError, listing, reading
+from recompute.statistics.rounding import rounded
+from recompute.tabular.sheet import ROWS_ABOVE_HEADER, Needed, NumberedRow, Sheet, from_grid, header_place, no_header
+
+
+def read_workbook(file: Path, path: str, needed: Needed, *, as_displayed: bool) -> Sheet:
+    """The one worksheet with the needed columns. `as_displayed` keeps the decimals and `%` that a cell shows."""
+    with _opened(file, path, data_only=True) as book:
+        names = [sheet.title for sheet in book.worksheets]
+    tops = {name: list(islice(_grid(file, path, name, as_displayed), ROWS_ABOVE_HEADER)) for name in names}
+    headers = {name: above for name, top in tops.items() if (above := header_place(top, needed)) is not None}
+    if not headers:
+        raise no_header(path, (cells for top in tops.values() for _, cells in top), needed)
+    if len(headers) > 1:
+        raise InputError(
+            f"{path}: the worksheets {listing(headers)} all have these columns. Save the one that you mean."
+        )
+    [(name, above)] = headers.items()
+    return from_grid(path, _grid(file, path, name, as_displayed), above, needed, "row")
+
+
+def check_expansion(archive: zipfile.ZipFile, path: str) -> None:
+    if sum(entry.file_size for entry in archive.infolist()) > limits.ARCHIVE_BYTES:
+        raise InputError(f"{path}: it expands to more than the limit of {limits.ARCHIVE_BYTES // limits.MIB:,} MiB.")
+
+
+@contextmanager
+def _opened(file: Path, path: str, *, data_only: bool) -> Iterator[Any]:
+    try:
+        from openpyxl import load_workbook
+    except ImportError:
+        raise InputError(f"{path}: reading a workbook needs the extra `xlsx` (openpyxl). Or save it as CSV.") from None
+    with reading(path), file.open("rb") as stream:
+        try:
+            check_expansion(zipfile.ZipFile(stream), path)
+            with warnings.catch_warnings(action="ignore"):
+                book = load_workbook(stream, read_only=True, data_only=data_only)
+            with closing(book):
+                yield book
+        except InputError:
+            raise
+        except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise.
+            raise InputError(f"{path}: not a readable .xlsx workbook ({error}).") from None
+
+
+def _grid(file: Path, path: str, name: str, as_displayed: bool) -> Iterator[NumberedRow]:
+    with _opened(file, path, data_only=True) as values, _opened(file, path, data_only=False) as formulas:
+        for sheet in (values[name], formulas[name]):
+            sheet.reset_dimensions()
+        for number, (cells, sources) in enumerate(zip(values[name].rows, formulas[name].rows, strict=True), 1):
+            for cell, source in zip(cells, sources, strict=True):
+                if source.data_type == "f" and cell.value is None and cell.data_type != "str":
+                    raise InputError(
+                        f"{path}, row {number}: a formula with no stored result. Open the workbook and save it."
+                    )
+            texts = [_text(cell, as_displayed) for cell in cells]
+            yield number, texts
+
+
+def _text(cell: Any, as_displayed: bool) -> str:
+    value = cell.value
+    if isinstance(value, datetime) and value.time() == time():
+        value = value.date()
+    if isinstance(value, date):
+        return value.isoformat()
+    if type(value) in (int, float):
+        if padded := re.fullmatch(r"00+", cell.number_format):
+            return f"{value:0{len(padded[0])}}"
+        if (
+            as_displayed
+            and (shown := re.search(r"0(?:\.(0+))?(%?)", cell.number_format))
+            and "E" not in cell.number_format
+        ):
+            digits = rounded(value, len(shown[1] or ""), scale=100 if shown[2] else 1)
+            return ("$" if "$" in cell.number_format else "") + digits + shown[2]
+    return "" if value is None else str(value)
