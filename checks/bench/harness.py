@@ -1,6 +1,6 @@
 """`harness run` against a bare httpx loop on an instant mock, and its memory at ten times the usual plan.
 
-python -m checks.bench.harness_speed [--rounds N] [--skip-memory]
+python -m checks.bench.harness [--rounds N] [--skip-memory]
 
 Both contenders are whole processes with four requests in flight, and they take turns, so that other load on the
 machine falls on both. The harness's time includes start-up, the journal with its syncs, and writing the package.
