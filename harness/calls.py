@@ -22,7 +22,7 @@ class Call:
     """On the first call of a stage: how long after the previous call it may start."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     """Fields are named as the columns of the response tables."""
 
@@ -49,4 +49,4 @@ class Outcome:
 
     def columns(self) -> dict[str, Any]:
         """A table keeps those that its schema names."""
-        return {name: value for name, value in vars(self).items() if name != "answers"}
+        return dict(vars(self))

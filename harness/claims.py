@@ -17,7 +17,7 @@ def stage_claims(
     study = work.study
     path = study.root / "checks" / "claims" / f"{study.name}.csv"
     is_users = path.exists() and file_digest(path) != last_tally
-    tally = [] if is_users or not work.is_sealed else work.protocol.tally(corpus, lambda: work.results(corpus))
+    tally = [] if is_users or not work.is_sealed else work.protocol.tally(corpus, work.results(corpus))
     if tally:
         text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")

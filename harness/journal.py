@@ -75,7 +75,7 @@ class Journal:
         self.sync()
 
     def intend(self, phase: Phase, call: Call, reserved_tokens: int, reserved_usd: float | None) -> None:
-        """Once this returns the call counts as sent, even if the machine loses power."""
+        """From here the call counts as sent, however the process ends; after `sync`, through a power cut too."""
         # Checked before the record is written, since a journal with two intents for one call would not open again.
         if self.sent_digest(phase, call.key) is not None:
             raise ValueError(f"the call {call.key} has been sent already")
@@ -95,7 +95,6 @@ class Journal:
                 "reserved_usd": reserved_usd,
             }
         )
-        self.sync()
 
     def record(self, phase: Phase, call: Call, outcome: Outcome) -> None:
         fields = {name: value for name, value in vars(outcome).items() if value is not None}

@@ -59,7 +59,7 @@ class JournalFile:
 
     def read(self, offset: int) -> Record:
         self._reader.seek(offset)
-        record: Record = json.loads(self._reader.readline())
+        record: Record = json.loads(self._reader.readline().decode())
         return record
 
     def append(self, record: Mapping[str, Any]) -> int:

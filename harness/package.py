@@ -30,7 +30,7 @@ def write_package(work: Workspace, corpus: Corpus) -> None:
     earlier = read_descriptor(study)
     with staging(study) as stage:
         resources = _registered(work, stage)
-        tables = work.protocol.responses(corpus, lambda: work.results(corpus)) if work.is_sealed else []
+        tables = work.protocol.responses(corpus, work.results(corpus)) if work.is_sealed else []
         resources += [stage.add_table(table, study.responses) for table in tables + _side_tables(work)]
         claims, tally_digest = stage_claims(work, corpus, stage, earlier.get("harness", {}).get("tally"))
         descriptor = _descriptor(work, earlier, resources + claims, tally_digest)

@@ -19,8 +19,8 @@ PROTOCOLS = {
 
 Corpus = Mapping[str, list[Row]]
 """The sealed tables by name, as read back from their files."""
-Results = Callable[[], Iterator[tuple[Call, Outcome]]]
-"""Each call of it walks the whole plan afresh. A call not yet sent has the status `not_sent`."""
+Results = Callable[..., Iterator[tuple[Call, Outcome]]]
+"""Each call of it walks the plan afresh, or the part that a given test of calls keeps. Unsent calls are `not_sent`."""
 Scorer = Callable[[Sequence[Call]], list[Outcome]]
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import signal
 import threading
 import time
@@ -19,9 +20,13 @@ from harness.journal import Journal
 from harness.limits import Limits
 from harness.models import Model, is_loopback
 from harness.progress import Progress
-from harness.transport import Unreachable, open_endpoints
+from harness.transport import Endpoint, Unreachable
 
 LONGEST_WAIT_SECONDS = 120
+# Each intent is forced to disk before its request leaves, unless the server answers so fast that the disk would set
+# the pace. Then a power cut can lose the records of one tick. A killed process loses none either way.
+FASTEST_SYNCED_SECONDS = 0.025
+TICK_SECONDS = 0.1
 
 
 class Runner:
@@ -31,7 +36,7 @@ class Runner:
         self._journal = journal
         self._phase = phase
         self._limits = limits
-        self._endpoints = open_endpoints(models, limits.in_flight, limits.timeout_seconds)
+        self._endpoints = {model.name: Endpoint(model, limits.timeout_seconds) for model in models}
         self._budget = Budget(journal, models, limits)
         self._watch = FailureWatch(limits.stop_after_failures)
         earlier = journal.query("select status, count(*) from calls where phase = ? group by status", phase)
@@ -42,6 +47,7 @@ class Runner:
         self._interrupts = 0
         self._has_sent = False
         self._next_slot = 0.0
+        self._last_latency = math.inf
 
     def close(self) -> None:
         self._progress.show(self._budget.spent, is_final=True)
@@ -67,11 +73,18 @@ class Runner:
             worker.start()
         for worker in workers:
             while worker.is_alive() and self._interrupts < 2:
-                worker.join(0.1)
+                worker.join(TICK_SECONDS)
+                self._sync()
                 self._progress.show(self._budget.spent)
-        self._journal.sync()
+        self._sync()
         if self._reason:
             raise self._reason
+
+    def _sync(self) -> None:
+        try:
+            self._journal.sync()
+        except OSError as error:
+            self._stop(error)
 
     def _work(self, calls: Iterator[Call]) -> None:
         try:
@@ -89,6 +102,8 @@ class Runner:
     def _exchange(self, call: Call, held: Spend) -> None:
         model = call.request.model
         self._journal.intend(self._phase, call, held.tokens, held.usd)
+        if self._last_latency >= FASTEST_SYNCED_SECONDS:
+            self._journal.sync()
         try:
             outcome = self._endpoints[model.name].send(call.request)
         except Unreachable as error:
@@ -96,6 +111,7 @@ class Runner:
             hint = " Is the server running? `harness serve` starts the local one." * is_loopback(model.base_url)
             raise Stopped(f"{error}.{hint}") from None
         self._journal.record(self._phase, call, outcome)
+        self._last_latency = outcome.latency_seconds or math.inf
         with self._lock:
             self._budget.release(held)
             self._budget.charge(call.request, held, outcome)

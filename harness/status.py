@@ -45,7 +45,7 @@ def next_steps(work: Workspace) -> Iterator[str]:
         yield f"Next: harness {'calibrate' if work.protocol.needs_calibration else 'freeze'} {root}"
         return
     corpus = work.corpus()
-    yield from work.protocol.remarks(corpus, lambda: work.results(corpus))
+    yield from work.protocol.remarks(corpus, work.results(corpus))
     calls, spend = work.budget().estimate(call.request for call in work.unsent(corpus))
     if calls:
         yield f"not sent: {counted(calls, 'call')}, estimated at {spend}"

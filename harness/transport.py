@@ -4,7 +4,8 @@ import json
 import os
 import re
 import time
-from collections.abc import Sequence
+import urllib.request
+from collections import deque
 
 import httpx
 
@@ -16,7 +17,12 @@ from harness.replies import read_reply
 MAX_REPLY_BYTES = 1 << 20
 CONNECT_SECONDS = 10
 SHORTEST_SECRET = 8  # Shorter keys are placeholders for local servers, and would match ordinary text.
-HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "Accept-Encoding": "identity"}
+HEADERS = {
+    "Content-Type": "application/json",
+    "Accept": "application/json",
+    "Accept-Encoding": "identity",
+    "User-Agent": "recompute-kit",
+}
 NEVER_LEFT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
 
 
@@ -25,7 +31,7 @@ class Unreachable(Exception):
 
 
 class Endpoint:
-    def __init__(self, model: Model, in_flight: int, timeout_seconds: float) -> None:
+    def __init__(self, model: Model, timeout_seconds: float) -> None:
         key = _key(model)
         spellings = {key, json.dumps(key)[1:-1], key.replace("/", "\\/")}
         self._secrets = spellings if len(key) >= SHORTEST_SECRET else set()
@@ -33,28 +39,33 @@ class Endpoint:
             self._url = httpx.URL(model.base_url + model.api.path)
         except (httpx.InvalidURL, ValueError) as error:
             raise InputError(f"The base_url of {model.name} cannot be used: {error}.") from None
-        self._headers = httpx.Headers({**HEADERS, "User-Agent": "recompute-kit", **model.api.headers(key)})
+        self._headers = httpx.Headers({"Host": self._url.netloc.decode(), **HEADERS, **model.api.headers(key)}).raw
         self._seconds = timeout_seconds
         self._timeout = httpx.Timeout(timeout_seconds, connect=min(timeout_seconds, CONNECT_SECONDS)).as_dict()
-        self._client = httpx.Client(
-            # Idle connections are dropped before servers drop them: losing that race would fail a call.
-            limits=httpx.Limits(max_connections=in_flight, max_keepalive_connections=in_flight, keepalive_expiry=2),
-            trust_env=not is_loopback(model.base_url),
-        )
+        self._tls = httpx.create_ssl_context()
+        self._proxy = _proxy(self._url)
+        # One connection to a call in flight. Threads that share a client's pool spend their time waiting on it.
+        self._idle: deque[httpx.HTTPTransport] = deque()
         self.resume_at = 0.0
         """The monotonic time until which the server has asked to be left alone."""
 
     def close(self) -> None:
-        self._client.close()
+        while self._idle:
+            self._idle.pop().close()
 
     def send(self, request: Request) -> Outcome:
         outgoing = httpx.Request(
-            "POST", self._url, content=request.body, headers=self._headers, extensions={"timeout": self._timeout}
+            "POST",
+            self._url,
+            headers=[*self._headers, (b"Content-Length", b"%d" % len(request.body))],
+            stream=httpx.ByteStream(request.body),
+            extensions={"timeout": self._timeout},
         )
+        transport = self._transport()
         received = bytearray()
         start = time.perf_counter()
         try:
-            response = self._client.send(outgoing, stream=True)
+            response = transport.handle_request(outgoing)
             try:
                 self._receive(response, received, start + self._seconds)
             finally:
@@ -67,13 +78,22 @@ class Endpoint:
             return self._failure("malformed", "the reply is not compressed as it says", received)
         except httpx.HTTPError as error:
             return self._failure("connection_lost", str(error), received)
+        finally:
+            self._idle.append(transport)
         seconds = round(time.perf_counter() - start, 6)
         if len(received) > MAX_REPLY_BYTES:
             return self._failure("reply_too_large", f"over {MAX_REPLY_BYTES:,} bytes; the start is kept", received)
-        headers = {name: self._redacted(value) for name, value in response.headers.items()}
+        headers = {name.decode("latin-1").lower(): self._text(value) for name, value in response.headers.raw}
         if response.status_code != 200:
             self._note_retry_after(headers)
         return read_reply(request, response.status_code, headers, self._text(received), seconds)
+
+    def _transport(self) -> httpx.HTTPTransport:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            # Idle connections are dropped before servers drop them: losing that race would fail a call.
+            return httpx.HTTPTransport(verify=self._tls, proxy=self._proxy, limits=httpx.Limits(keepalive_expiry=2))
 
     def _receive(self, response: httpx.Response, received: bytearray, deadline: float) -> None:
         for chunk in response.iter_bytes():
@@ -93,7 +113,7 @@ class Endpoint:
     def _failure(self, status: str, detail: str, received: bytearray) -> Outcome:
         return Outcome(status, detail=self._redacted(detail)[:300], reply=self._text(received)[:4096] or None)
 
-    def _text(self, received: bytearray) -> str:
+    def _text(self, received: bytes | bytearray) -> str:
         return self._redacted(received.decode(errors="backslashreplace"))
 
     def _redacted(self, text: str) -> str:
@@ -102,9 +122,16 @@ class Endpoint:
         return text
 
 
-def open_endpoints(models: Sequence[Model], in_flight: int, timeout_seconds: float) -> dict[str, Endpoint]:
-    """Every key is read before any call, so that a missing one costs nothing."""
-    return {model.name: Endpoint(model, in_flight, timeout_seconds) for model in models}
+def _proxy(url: httpx.URL) -> str | None:
+    if is_loopback(str(url)) or urllib.request.proxy_bypass(url.host):
+        return None
+    proxies = urllib.request.getproxies()
+    if not (proxy := proxies.get(url.scheme) or proxies.get("all")):
+        return None
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    if not proxy.startswith(("http://", "https://")):
+        raise InputError("The proxy in the environment is not an HTTP proxy. Set HTTPS_PROXY to one, or unset it.")
+    return proxy
 
 
 def _key(model: Model) -> str:

@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from harness.calls import Call, Outcome
 from harness.digests import file_digest
 from harness.errors import InputError
 from harness.journal import Journal
-from harness.protocol import Corpus, Protocol, load_protocol
+from harness.protocol import Corpus, Protocol, Results, load_protocol
 from harness.resources import read_tables
 from harness.study import Study, load_study
 
@@ -37,8 +37,12 @@ class Workspace:
     def corpus(self) -> Corpus:
         return read_tables(self.study.root, self.journal.registrations[-1].resources)
 
-    def results(self, corpus: Corpus) -> Iterator[tuple[Call, Outcome]]:
-        return ((call, self.journal.outcome("measurement", call.key)) for call in self.protocol.plan(corpus))
+    def results(self, corpus: Corpus) -> Results:
+        def walk(keep: Callable[[Call], bool] | None = None) -> Iterator[tuple[Call, Outcome]]:
+            for call in filter(keep, self.protocol.plan(corpus)):
+                yield call, self.journal.outcome("measurement", call.key)
+
+        return walk
 
     def edited_files(self) -> list[Path]:
         """The files that are not as they were last registered."""

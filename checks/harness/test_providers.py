@@ -222,4 +222,4 @@ def test_no_reply_can_raise(api, data, value):
     result = outcome(request, changed(body, data.draw(st.sampled_from(list(paths(body)))), value))
     assert bool(result.answers) == (result.status == "ok")
     assert all(0 <= float(answer.probability) <= 1 for answer in result.answers.values())
-    assert json.dumps(result.columns(), allow_nan=False, ensure_ascii=False).encode()
+    assert json.dumps(result.columns(), allow_nan=False, ensure_ascii=False, default=vars).encode()

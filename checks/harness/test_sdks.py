@@ -39,7 +39,7 @@ def same_as_ours(mock, monkeypatch):
     def compare(api, prompt, path="", **declared):
         monkeypatch.setenv(APIS[api].key_env, KEY)
         request = request_for(api, prompt, base_url=mock.url + path, **declared)
-        endpoint = Endpoint(request.model, 1, 10)
+        endpoint = Endpoint(request.model, 10)
         outcome = endpoint.send(request)
         endpoint.close()
         theirs, ours = mock.seen[-2:]

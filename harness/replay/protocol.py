@@ -103,7 +103,7 @@ class Replay(Protocol):
             shortfall = f", a shortfall of {band['shortfall']:,}" if band["shortfall"] else ""
             remarks.append(f"cut {band['cut']:g}: {band['kept']:,} of {band['target']:,} items{shortfall}")
         if self.design.window_minutes:
-            remarks += window_overruns(results, self.design.window_minutes)
+            remarks += window_overruns(results, self.design.arms, self.design.window_minutes)
         return remarks
 
     @functools.cached_property

@@ -13,20 +13,20 @@ def flip_tally(corpus: Corpus, results: Results, cuts: Sequence[float]) -> list[
     pairs: Counter[float] = Counter()
     flips: Counter[float] = Counter()
     first_arm: dict[object, str | None] = {}
-    for call, outcome in results():
+    for call, outcome in results(lambda call: call.key[2] in (1, 2)):
         item, _, arm = call.key
         if arm == 1:
             first_arm[item] = probability_of(outcome)
-        elif arm == 2 and (first := first_arm[item]) and (second := probability_of(outcome)):
+        elif (first := first_arm[item]) and (second := probability_of(outcome)):
             for cut in own_cuts[item]:
                 pairs[cut] += 1
                 flips[cut] += (float(first) > cut) != (float(second) > cut)
     return [(f"flip_rate[cut={cut},rule=gt]", f"{flips[cut]} of {pairs[cut]}") for cut in cuts if pairs[cut]]
 
 
-def window_overruns(results: Results, window_minutes: float) -> Iterator[str]:
+def window_overruns(results: Results, arms: int, window_minutes: float) -> Iterator[str]:
     spans: dict[object, tuple[datetime, datetime]] = {}
-    for call, outcome in results():
+    for call, outcome in results(lambda call: call.key[2] in (1, arms)):  # Arms run in order.
         if outcome.started_at:
             start = datetime.fromisoformat(outcome.started_at)
             end = start + timedelta(seconds=outcome.latency_seconds or 0)
