@@ -26,11 +26,6 @@ _ITEMS = standard_schema(
     *(column(f"{name}_digest", "string", f"SHA-256 of the {name} as shown.") for name in ("claim", "quote", "paper")),
     without=["cut", "calibration_probability", "request_digest"],
 )
-_GRADERS = standard_schema(
-    "graders",
-    column("model", "string", "The pinned model."),
-    column("wrapper", "string", "The body of every request, with ⟦claim⟧, ⟦quote⟧ and ⟦paper⟧ for the item's texts."),
-)
 _FILTERS: Schema = {
     "description": "One row per filter that records pass before sampling, in order.",
     "primaryKey": ["filter"],
@@ -69,7 +64,7 @@ def sealed_tables(design: Design, sample: Sample, credit: Credit) -> list[Table]
     items = [_item_row(design.seed, position, item) for position, item in enumerate(sample.items, 1)]
     return [
         Table("items", _ITEMS, items, credit),
-        Table("graders", _GRADERS, graders, Credit("declared")),
+        Table("graders", standard_schema("graders"), graders, Credit("declared")),
         Table("sealed_requests", standard_schema("sealed_requests"), _request_rows(design, sample.items)),
         Table("filters", _FILTERS, _filter_rows(sample), credit),
         Table("kinds", _KINDS, kinds, credit),

@@ -7,8 +7,9 @@ from typing import ClassVar
 from recompute.engine.figure import Figure
 from recompute.engine.method import Finding, Input, Method
 from recompute.engine.printing import PrintedTable
+from recompute.engine.relations import Relation
 from recompute.engine.study import Study
-from recompute.methods.grading import consistency, findings, tables
+from recompute.methods.grading import blindness, consistency, findings, tables
 from recompute.package.declaration import Setting
 
 
@@ -19,20 +20,24 @@ class Grading(Method):
         Input("verdicts", ("item", "group", "grader", "verdict")),
         Input("counts", ("group", "kind", "items", "correct")),
         Input("graders", ("grader", "is_model")),
+        Input("sealed_requests", ("item", "grader", "request_digest")),
     )
     settings: ClassVar = {
         "wanted_lower_bound": Setting(float, "The lower bound to plan for.", 0.95, minimum=0.001, maximum=0.999999),
         "model_graded": Setting(bool, "Whether the graders are models, where no graders table says so."),
     }
 
+    def relations(self, study: Study) -> Iterable[Relation]:
+        return [blindness.sealed_items(study)]
+
     def problems(self, study: Study) -> Iterable[str]:
         return consistency.problems(study)
 
     def missing_rows(self, study: Study) -> Iterable[str]:
-        return consistency.missing_rows(study)
+        return [*consistency.missing_rows(study), *consistency.relabelled_rows(study)]
 
     def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
-        return findings.findings(study)
+        return [*findings.findings(study), *blindness.findings(study)]
 
     def tables(self, study: Study) -> Iterable[PrintedTable]:
         return tables.tables(study)

@@ -41,3 +41,17 @@ def missing_rows(study: Study) -> Iterator[str]:
     ):
         path = study.catalog.tables["verdicts"].path
         yield f"{path}: no row for item {excerpt(item)} and grader {excerpt(grader)}{and_more(total)}."
+
+
+def relabelled_rows(study: Study) -> Iterator[str]:
+    """Moving an item to the other group, or adding one, would change the rates after the corpus was fixed."""
+    if not study.has("verdicts") or not study.has("items", "item") or not study.has("items", "group"):
+        return
+    same_kind = "and given.kind is not distinct from sealed.kind" if study.has("items", "kind") else ""
+    for item, total in study.rows(
+        "select item, count(*) over () from (select distinct given.item from padded_verdicts as given "
+        "anti join sealed_items as sealed "
+        f'on given.item = sealed.item and given."group" = sealed."group" {same_kind}) order by item limit 1'
+    ):
+        verdicts, items = (study.catalog.tables[name].path for name in ("verdicts", "items"))
+        yield f"{verdicts}: item {excerpt(item)} is not in {items} with this group and kind{and_more(total, 'item')}."

@@ -26,7 +26,7 @@ def findings(study: Study) -> Iterator[Finding]:
         "and count(distinct lower(family)) = 1"
     ):
         yield Finding(
-            "one_family", f"All graders are of one model family, {family}: their agreement is no independence."
+            "one_family", f"All graders are of one model family, {family}: they may well share their mistakes."
         )
     if study.has("verdicts"):
         yield from _from_verdicts(study)
@@ -48,10 +48,4 @@ def _from_verdicts(study: Study) -> Iterator[Finding]:
             yield Finding(
                 "yes_machine",
                 f"Grader {figure.keys['grader']} rejected only {counts(figure)} controls, so its `holds` says little.",
-            )
-    for figure in study.figures("wrappers"):
-        if figure.value not in (None, 1):
-            yield Finding(
-                "wrapper",
-                f"Grader {figure.keys['grader']} saw {figure.value} wrappers, which may tell the groups apart.",
             )
