@@ -8,13 +8,12 @@ import pytest
 
 from checks.harness.mock import Raw, reply_body, steady
 from checks.harness.support import assert_valid, edit, harness, rows
-from checks.recompute.decisions_study import counts
+from checks.recompute.decisions_study import counts, opened
+from checks.support import run
 from harness.decisions.cases import read_cases
 from harness.decisions.packets import packets
 from harness.protocol import load_protocol
 from harness.study import load_study
-from recompute.engine.workspace import Workspace
-from recompute.methods.decisions import Decisions
 
 MODEL_ROUTED = {"E004", "E005", "E006", "E007", "E009", "E010", "B001", "B002", "B003", "B004"}
 
@@ -247,18 +246,13 @@ def test_recompute_scores_what_the_harness_wrote(tmp_path, mock):
     mock.answer = lambda seen: answer(seen) if seen.body["model"] == "wise" else steady(seen)
     harness("freeze", root)
     harness("run", root)
-    workspace = Workspace(root, {"decisions": Decisions()})
-    study = workspace.study("trial")
-    assert not study.damage
+    study = opened(root, "trial")
     assert counts(study, "label", model="wise", over="planned") == (20, 20)
     assert counts(study, "abstention", model="wise", fallback="all", over="planned") == (30, 30)
     assert counts(study, "condition_score", condition="always_inconsistent", level="label", route="model") == (10, 20)
     assert study.figure("joint", model="hasty", over="planned").value < 1
-    tally = list(csv.DictReader((root / "checks/claims/trial.csv").read_text().splitlines()))
-    assert len(tally) == 2
-    for claim in tally:
-        figure = workspace.figure(claim["figure"])
-        assert claim["printed"] == f"{figure.numerator} of {figure.denominator}"
+    audit = run("audit", root, "--strict", "--format", "json")
+    assert audit.code == 0 and [claim["verdict"] for claim in audit.json["claims"]] == ["confirmed"] * 2
 
 
 def test_nothing_is_sent_after_a_reference_or_a_derivation_is_edited(tmp_path, mock):

@@ -1,14 +1,12 @@
 """A small decisions study of our own, written as a package, and copies of the shipped one."""
 
-import hashlib
-import json
 import shutil
-from pathlib import Path
 
+from checks.support import ROOT, descriptor_of, run, write_package
 from recompute.engine.workspace import Workspace
+from recompute.methods import METHODS
 from recompute.methods.decisions import Decisions
 
-ROOT = Path(__file__).parents[2]
 SUBSTANTIVE = ("unit,tank", "unit,fish", "unit,room", "feed,shared", "feed,own", "feed,partly")
 FALLBACKS = "".join(
     f"tanks,{choice},{option},fallback,{option}\n"
@@ -48,49 +46,31 @@ def answered(*answers, model="m"):
 
 
 def write_study(root, changes):
-    resources = []
-    for name, text in (FILES | answered(("tank", "shared")) | changes).items():
-        if text is None:
-            continue
-        path = root / "corpus" / "s" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text)
-        stem = {".toml": "declaration", ".sql": f"derivation_{path.stem}"}.get(path.suffix, path.stem)
-        resource = {
-            "name": f"s.{stem}",
-            "path": f"corpus/s/{name}",
-            "format": path.suffix[1:],
-            "provenance": "declared",
-        }
-        if path.suffix == ".csv":
-            standard = json.loads((ROOT / "recompute_schemas" / name).with_suffix(".json").read_text())["fields"]
-            header = text.partition("\n")[0].split(",")
-            resource["schema"] = {"fields": [next(f for f in standard if f["name"] == column) for column in header]}
-        resources.append(resource)
-    return _sealed(root, "s", resources)
+    files = {name: text for name, text in (FILES | answered(("tank", "shared")) | changes).items() if text is not None}
+    tables = {name.removesuffix(".csv"): text for name, text in files.items() if name.endswith(".csv")}
+    derivations = {name: text for name, text in files.items() if name.endswith(".sql")}
+    return opened(write_package(root, files["study.toml"], tables, files=derivations), "s")
 
 
 def shipped_copy(root, *edits):
-    """The study jev_science, after each (file's name, old text, new text)."""
-    resources = json.loads((ROOT / "datapackage.json").read_text())["resources"]
-    resources = [resource for resource in resources if resource["name"].startswith("jev_science.")]
-    for resource in resources:
+    """The study jev_science alone, sealed again after each (file's name, old text, new text)."""
+    shutil.copyfile(ROOT / "datapackage.json", root / "datapackage.json")
+    with descriptor_of(root) as descriptor:
+        descriptor["recompute"]["studies"] = ["jev_science"]
+        descriptor["resources"] = [each for each in descriptor["resources"] if each["name"].startswith("jev_science.")]
+    for resource in descriptor["resources"]:
         (root / resource["path"]).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(ROOT / resource["path"], root / resource["path"])
     for name, old, new in edits:
         (path,) = root.rglob(name)
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new, 1))
-    return _sealed(root, "jev_science", resources)
+    assert run("seal", root).code == 0
+    return opened(root, "jev_science")
 
 
-def _sealed(root, study, resources):
-    for resource in resources:
-        if not resource["name"].endswith(".claims"):
-            resource["hash"] = "sha256:" + hashlib.sha256((root / resource["path"]).read_bytes()).hexdigest()
-    descriptor = {"name": study, "recompute": {"format": 1, "studies": [study]}, "resources": resources}
-    (root / "datapackage.json").write_text(json.dumps(descriptor))
-    return Workspace(root, {"decisions": Decisions()}).study(study)
+def opened(root, study):
+    return Workspace(root, METHODS).study(study)
 
 
 def counts(study, metric, **keys):

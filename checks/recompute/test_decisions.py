@@ -82,6 +82,17 @@ def test_outputs_are_exact_by_value_and_type(tmp_path, derived, reference, is_ex
     assert ("oracle_failure" not in findings(study)) == is_exact
 
 
+def test_a_constant_with_no_records_behind_it_is_an_input(tmp_path):
+    constant = {"records.csv": None, "derivations/tanks.sql": "select combination, 2 as units from selected"}
+    assert write_study(tmp_path / "typed", constant).figure("reference_count").is_input
+    assert not write_study(tmp_path / "counted", {}).figure("reference_count").is_input
+
+
+def test_records_may_differ_in_their_fields_and_hold_any_text(tmp_path):
+    odd = FILES["records.csv"] + 'tanks,fish,3,"{""tank"": ""O\'Neill; --"", ""it\'s"": -1}"\n'
+    assert write_study(tmp_path, {"records.csv": odd}).figure("reference_count").value == 3
+
+
 def test_a_halt_reaches_only_the_claims_that_use_its_choice(tmp_path):
     study = write_study(
         tmp_path,

@@ -1,9 +1,10 @@
-import csv
+import re
+from collections import Counter
 
 import pytest
 
-from checks.recompute.decisions_study import ROOT, counts, findings, shipped_copy
-from recompute.engine.figure import parse_name
+from checks.recompute.decisions_study import counts, findings, opened, shipped_copy
+from checks.support import ROOT, run
 from recompute.methods.decisions import Decisions
 
 
@@ -35,13 +36,35 @@ def test_the_tables_are_the_papers(study):
     assert [row[-1].partition("=")[0] for row in hidden.rows] == ["B002-Q01"] * 7
 
 
-def test_the_findings_name_the_model_that_no_claim_covers(study):
-    with (ROOT / "checks/claims/jev_science.csv").open(newline="", encoding="utf-8") as file:
-        names = [parse_name(row["figure"]) for row in csv.DictReader(file) if row["figure"].startswith("jev_science.")]
-    found = findings(study, [study.figure(metric, **keys) for _, metric, keys in names])
+def test_the_audit_confirms_every_claim_and_names_the_model_that_none_covers():
+    audit = run("audit", ROOT, "--study", "jev_science", "--strict", "--format", "json")
+    assert audit.code == 0 and {claim["verdict"] for claim in audit.json["claims"]} == {"confirmed"}
+    tables = Counter(claim["where"].partition(",")[0] for claim in audit.json["claims"])
+    assert (tables["Table 1"], tables["Table 5"]) == (12 * 9, 12 * 4)
+    found = {finding["kind"]: finding["message"] for finding in audit.json["findings"]}
     assert found["uncovered_rows"].endswith("GLM-5.3-Flash (glm_flash), which returned 9 of 50 requests.")
-    assert found["model_comparison"].startswith("No difference in correctness")
+    assert "No difference in correctness" in found["model_comparison"]
     assert "oracle_failure" not in found and "cost_estimates" not in found
+
+
+def test_the_manuals_example_adds_a_case_with_no_python(tmp_path):
+    shipped_copy(tmp_path)
+    page, corpus = (ROOT / "docs/decisions.md").read_text(encoding="utf-8"), tmp_path / "corpus/jev_science"
+    for name, row in re.findall(r"^\| `(\w+\.csv)` \| `(.*)` \|$", page, re.MULTILINE):
+        with (corpus / name).open("a") as file:
+            file.write(row + "\n")
+    (corpus / "derivations/F01.sql").write_text(re.search(r"```sql\n(.*?)```", page, re.DOTALL)[1])
+    assert run("seal", tmp_path).code == 0
+    study = opened(tmp_path, "jev_science")
+    assert counts(study, "condition_score", condition="oracle", level="label", route="all") == (26, 26)
+    assert study.figure("reference_count", case="F01", quantity="units").value == 2
+    assert counts(study, "unseen_by_label", case="F01") == (0, 1)
+    assert counts(study, "joint", model="jev", over="planned") == (50, 50)
+
+
+def test_a_reference_quantity_rests_on_the_corpus_alone(study):
+    tables = study.catalog.lineage(study.definitions["reference_count"][0]).tables
+    assert "records" in {table.name for table in tables} and all(table.path.startswith("corpus/") for table in tables)
 
 
 def test_a_copied_reference_is_an_input(study):

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import groupby
 from pathlib import PurePosixPath
+from typing import Any
 
 from recompute import limits
 from recompute.engine.database import identifier, literal
@@ -46,7 +46,7 @@ def derivation_relations(study: Study) -> Iterator[Relation]:
 
     def sql(case: str, file: Resource) -> str:
         return (
-            f"with {inputs()[case]}\n"
+            f"with {', '.join(inputs()[case])}\n"
             f"select combination, to_json(derived) as fields from (\n{_text(study, file)}\n) as derived"
         )
 
@@ -62,6 +62,11 @@ def derivation_relations(study: Study) -> Iterator[Relation]:
     }
     yield from by_case.values()
     yield Relation(
+        "selected_combinations",
+        "One row per combination of options that a model or a rule selected: further work for the derivations.",
+        partial(_selected_combinations, study),
+    )
+    yield Relation(
         "derivations",
         "One row per case and combination of options, with what the case's derivation returns, as a JSON object.",
         partial(_all_derivations, study, by_case),
@@ -70,27 +75,37 @@ def derivation_relations(study: Study) -> Iterator[Relation]:
     )
 
 
-def _inputs(study: Study) -> dict[str, str]:
+def _selected_combinations(study: Study) -> str:
+    """Written out, so that a reference quantity is not said to rest on selections, which cannot move it."""
+    found = study.rows(
+        """select "case", combination from responses where is_received
+        union select "case", rule_combination from routes where rule_combination is not null order by all"""
+    )
+    cases, combinations = (literal([row[column] for row in found]) for column in (0, 1))
+    return f'select unnest({cases}::text[]) as "case", unnest({combinations}::text[]) as combination'
+
+
+def _inputs(study: Study) -> dict[str, list[str]]:
     """By case, the WITH clauses that its derivation reads: `selected`, and each set of its records."""
-    clauses: dict[str, str] = {}
-    for case, choices in groupby(study.rows('select "case", choice from choices order by all'), lambda row: row[0]):
-        columns = ", ".join(
-            f"max(if(choice = {literal(name)}, option, null)) as {identifier(name)}" for _, name in choices
-        )
-        clauses[case] = (
-            f"selected as (\n    select combination, {columns}\n"
-            f'    from picks where "case" = {literal(case)} group by combination\n)'
-        )
+    clauses: dict[str, list[str]] = {}
+    for case, combinations in study.rows('select "case", list(distinct combination) from picks group by all'):
+        rows = [{"combination": each} | dict(pick.split("=") for pick in each.split()) for each in sorted(combinations)]
+        clauses[case] = [_clause("selected", rows, json.dumps(dict.fromkeys(rows[0], "VARCHAR")))]
     record_sets = """
         select "case", record_set, list(fields order by row), json_group_structure(fields::json)
         from padded_records group by all order by all"""
     for case, name, records, structure in study.rows(record_sets):
-        rows = json.dumps([json.loads(record) for record in records], ensure_ascii=False)
         # JSON's whole numbers are typed as unsigned, which cannot be subtracted freely.
-        types = f"[{structure}]".replace('"UBIGINT"', '"BIGINT"').replace('"HUGEINT"', '"BIGINT"')
-        records_sql = f"select unnest(from_json_strict({literal(rows)}, {literal(types)}), max_depth := 2)"
-        clauses[case] += f",\n{identifier(name)} as (\n    {records_sql}\n)"
+        signed = structure.replace('"UBIGINT"', '"BIGINT"').replace('"HUGEINT"', '"BIGINT"')
+        clauses[case].append(_clause(name, [json.loads(record) for record in records], signed))
     return clauses
+
+
+def _clause(name: str, rows: list[dict[str, Any]], types: str) -> str:
+    blank = dict.fromkeys(column for row in rows for column in row)
+    text = json.dumps([blank | row for row in rows], ensure_ascii=False)
+    parsed = f"from_json_strict({literal(text)}, {literal(f'[{types}]')})"
+    return f"{identifier(name)} as (\n    select unnest({parsed}, max_depth := 2)\n)"
 
 
 def _text(study: Study, file: Resource) -> str:
@@ -102,7 +117,7 @@ def _text(study: Study, file: Resource) -> str:
 def _all_derivations(study: Study, by_case: dict[str, Relation]) -> str:
     for relation in by_case.values():
         # A derivation that could read the references would be right by looking them up.
-        if others := sorted(name for _, name in study.catalog.select(relation).mentions if name != "picks"):
+        if others := sorted(name for _, name in study.catalog.select(relation).mentions):
             raise InputError(
                 f"{relation.path}: it reads {listing(others)}. A derivation reads `selected` and its record sets."
             )

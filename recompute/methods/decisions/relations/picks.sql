@@ -2,8 +2,8 @@
 -- single mistakes.
 -- stored: true
 with combinations as (
-    select "case", combination from responses where is_received
-    union select "case", unnest([reference_combination, rule_combination]) from routes
+    select "case", combination from selected_combinations
+    union select "case", reference_combination from reference_combinations
     union select "case", combination from wrong_options
 ),
 pairs as (

@@ -1,6 +1,6 @@
 -- One row per quantity that a derivation gives for the reference selections, as JSON.
 -- It is an input if no selection moves it and it only repeats the case: a field of a record that is alone in its set,
--- or an unknown where no record has a gap.
+-- an unknown where no record has a gap, or anything at all where there are no records.
 -- stored: true
 with fields as (
     select
@@ -21,7 +21,7 @@ derived as (
         any_value(derived) filter (combination = reference_combination) as derived,
         min(derived) = max(derived) as is_fixed
     from quantities
-    join routes using ("case")
+    join reference_combinations using ("case")
     where quantity not in ('combination', 'halt')
     group by "case", quantity
 )
@@ -29,7 +29,11 @@ select
     "case",
     quantity,
     derived,
-    is_fixed and if(derived = 'null', has_gap is not true, list_contains(copied::text[], derived) is true) as is_input
+    is_fixed and case
+        when has_gap is null then true
+        when derived = 'null' then not has_gap
+        else list_contains(copied::text[], derived) is true
+    end as is_input
 from derived
 left join copies using ("case")
 where derived is not null

@@ -1,25 +1,20 @@
--- One row per case: who answers it, and the combinations of options that its references and its rules select.
--- A combination reads 'choice=option choice=option'. Rules resolve a case only if they cover it and no model was asked.
+-- One row per case, with who answers it. Rules resolve a case only if they cover every Choice and no model was asked.
 -- stored: true
-with asked as (
-    select "case" from padded_requests where coalesce(variant, 'original') = 'original'
-),
-selected as (
+with ruled as (
     select
         "case",
         count(*) as choices,
-        array_to_string(list_sort(list(choice || '=' || reference)), ' ') as reference_combination,
-        array_to_string(list_sort(list(choice || '=' || rules.option)), ' ') as rule_combination,
-        count(rules.option) = count(*) and "case" not in (from asked) as is_resolved
-    from choices
-    left join padded_rules as rules using ("case", choice)
+        array_to_string(list_sort(list(choice || '=' || option)), ' ') as rule_combination
+    from padded_rules
+    anti join (select "case" from padded_requests where coalesce(variant, 'original') = 'original') using ("case")
     group by "case"
 )
 select
     "case",
-    case when is_control then 'control' when is_resolved then 'rule' else 'model' end as route,
+    case when is_control then 'control' when rule_combination is null then 'model' else 'rule' end as route,
     choices,
     reference_combination,
-    case when is_resolved then rule_combination end as rule_combination
-from selected
+    rule_combination
+from reference_combinations
 join padded_cases using ("case")
+left join ruled using ("case", choices)

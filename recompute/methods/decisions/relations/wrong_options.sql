@@ -1,7 +1,6 @@
 -- One row per wrong substantive option, with the combination in which it is the only mistake.
 select
     "case",
-    route,
     choice,
     option,
     trim(replace(
@@ -11,5 +10,5 @@ select
     )) as combination
 from options
 join choices using ("case", choice)
-join routes using ("case")
+join reference_combinations using ("case")
 where kind = 'substantive' and option <> reference
