@@ -50,7 +50,7 @@ def csv_text(rows):
 
 
 def write_package(root, declaration, tables, *, study="s", claims=None, files=None, provenance="own_run"):
-    """A sealed package. `tables` maps a standard table's name to its CSV text, `files` a path in the corpus to its text."""
+    """A sealed package. `tables` holds the CSV text of standard tables, and `files` other files of the corpus."""
     resources = []
 
     def add(name, path, text, **more):

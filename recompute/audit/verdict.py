@@ -13,6 +13,7 @@ from recompute.engine.workspace import Workspace
 from recompute.errors import InputError
 
 BASES = {"method": "our method on rows", "package_sql": "the package's own SQL", "counts": "published counts"}
+READS_NO_TABLE = "its SQL takes no value from any table, so it confirms nothing"
 
 
 @dataclass(frozen=True)
@@ -48,17 +49,16 @@ class Verdict:
 
 def study_of(workspace: Workspace, claim: Claim) -> str | None:
     """The study that a claim is about. A claim with no figure may have none."""
-    names = workspace.names()
-    default = claim.study or (names[0] if len(names) == 1 else None)
+    default = claim.study or workspace.only_study
     if not claim.figure:
         return default
     if not claim.is_sql:
         return workspace.names(parse_name(claim.figure)[0])[0]
-    schemas = {schema for schema, _ in check_select(workspace.database, claim.figure, "its SQL").mentions}
-    named = {schema or default for schema in schemas}
+    mentions = check_select(workspace.database, claim.figure, "its SQL").mentions
+    named = {schema or default for schema, _ in mentions}
     if len(named) > 1 or None in named:
         raise InputError("a claim's SQL reads one study; write its views as study.view.")
-    return workspace.names(next(iter(named), default or next(iter(names), None)))[0] if names else None
+    return workspace.names(named.pop())[0] if named else default
 
 
 def judge(study: Study | None, claim: Claim) -> Verdict:
@@ -68,14 +68,14 @@ def judge(study: Study | None, claim: Claim) -> Verdict:
     if bool(claim.figure) == bool(claim.missing):
         raise InputError("give either a figure or, under missing, the reason why the rows cannot settle it.")
     if study is None or claim.missing:
-        return Verdict(claim, name, NOT_RECOMPUTABLE, claim.missing)
+        return Verdict(claim, name, NOT_RECOMPUTABLE, claim.missing or READS_NO_TABLE)
     figure = _selected(study, claim) if claim.is_sql else _named(study, claim)
     lineage = study.catalog.lineage(figure.definition)
     provenance = tuple(dict.fromkeys(part.provenance for table in lineage.tables for part in table.parts))
     basis = "package_sql" if lineage.uses_package_sql else "counts" if "published_counts" in provenance else "method"
     result = compare(claim, figure)
     if lineage.is_constant:
-        result = Comparison(NOT_RECOMPUTABLE, None, "its SQL takes no value from any table, so it confirms nothing")
+        result = Comparison(NOT_RECOMPUTABLE, None, READS_NO_TABLE)
     elif result.verdict == DIFFERS:
         notes = (result.note, diagnose(study, claim, figure), claim.accepted and f"Accepted: {claim.accepted}")
         result = replace(result, note=" ".join(filter(None, notes)))

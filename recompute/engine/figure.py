@@ -60,6 +60,10 @@ class Figure:
             "name": self.name,
         }
 
+    def as_record(self) -> dict[str, object]:
+        """For a typed table, in which `value` holds numbers and `word` the rest."""
+        return self.as_json() | ({"value": None, "word": self.value} if isinstance(self.value, str) else {"word": None})
+
 
 def format_name(study: str, metric: str, keys: Mapping[str, str]) -> str:
     def spelt(value: str) -> str:

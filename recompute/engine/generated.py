@@ -35,7 +35,9 @@ def generated_relations(study: Study) -> Iterator[Relation]:
 
 def figures_sql(figures: Iterable[Figure]) -> str:
     columns = {"study": "varchar", "metric": "varchar", "keys": "map(varchar, varchar)"} | FIGURE_COLUMNS
-    return _from_records(map(_record, figures), columns | dict.fromkeys(("interval", "unit", "reason"), "varchar"))
+    return _from_records(
+        map(Figure.as_record, figures), columns | dict.fromkeys(("interval", "unit", "reason"), "varchar")
+    )
 
 
 def _padded(study: Study, table: Input) -> Relation:
@@ -60,16 +62,12 @@ def _metric_figures(study: Study, metric: str) -> Relation:
     def sql() -> str:
         figures = study.figures(metric)
         keys = {key: "double" if key in NUMERIC_KEYS else "varchar" for figure in figures for key in figure.keys}
-        return _from_records((figure.keys | _record(figure) for figure in figures), keys | FIGURE_COLUMNS)
+        return _from_records((figure.as_record() | figure.keys for figure in figures), keys | FIGURE_COLUMNS)
 
     description = f"One row per {metric} figure, its keys as columns."
     return Relation(
         f"{metric}_figures", description, sql, {"stored": "true"}, made_from=tuple(study.definitions[metric])
     )
-
-
-def _record(figure: Figure) -> dict[str, object]:
-    return figure.as_json() | ({"value": None, "word": figure.value} if isinstance(figure.value, str) else {})
 
 
 def _from_records(records: Iterable[dict[str, object]], columns: dict[str, str]) -> str:

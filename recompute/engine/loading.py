@@ -1,9 +1,10 @@
 """A table's files as typed rows in the database. The schema alone decides the types."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
+from pathlib import Path
 
 import duckdb
 
@@ -99,16 +100,16 @@ def _load_csv(database: Database, table: Table) -> list[str]:
     return problems
 
 
-def _from_text(field: Field) -> str:
-    name = identifier(field.name)
+def spelt_value(field: Field, text: str) -> str:
+    """SQL for the value of a text, or for null if it is not spelt as a package spells the field's type."""
     if field.type == "string":
-        return name
-    value = (
-        f"try_cast({name} as timestamptz)::timestamp"
-        if field.type == "datetime"
-        else f"try_cast({name} as {field.sql_type})"
-    )
-    return _without_nan(field, f"if(regexp_full_match({name}, {literal(SPELLINGS[field.type])}), {value}, null)")
+        return text
+    value = f"try_cast({text} as {'timestamptz' if field.type == 'datetime' else field.sql_type})::{field.sql_type}"
+    return f"if(regexp_full_match({text}, {literal(SPELLINGS[field.type])}), {value}, null)"
+
+
+def _from_text(field: Field) -> str:
+    return _without_nan(field, spelt_value(field, identifier(field.name)))
 
 
 def _without_nan(field: Field, value: str) -> str:
@@ -173,32 +174,35 @@ def _parquet_query(database: Database, table: Table) -> str:
     for types, run in groupby(stored, key=lambda entry: entry[2]):
         places, parts, _ = zip(*run, strict=True)
         typed = ", ".join(
-            f"{_from_parquet(field, types[name])} as {identifier(name)}" for name, field in table.schema.fields.items()
+            f"{from_parquet(field, types[name])} as {identifier(name)}" for name, field in table.schema.fields.items()
         )
         scans.append(
             f"select {typed}, {places[0]} + file_index::bigint as _part, file_row_number as _row "
-            f"from {_read_parquet(*parts)}"
+            f"from {read_parquet(part.file for part in parts)}"
         )
     return " union all ".join(scans)
 
 
-def _read_parquet(*parts: Resource) -> str:
-    return f"read_parquet({literal([unglobbed(part.file) for part in parts])}, hive_partitioning = false)"
+def read_parquet(files: Iterable[Path]) -> str:
+    return f"read_parquet({literal(list(map(unglobbed, files)))}, hive_partitioning = false)"
 
 
 def _parquet_types(database: Database, part: Resource, schema: Schema) -> dict[str, str]:
     with database.supervised(part.path, timed=False):
-        types = database.columns(f"from {_read_parquet(part)}")
+        types = database.columns(f"from {read_parquet([part.file])}")
     _check_header(part, list(types), schema)
     for name, field in schema.fields.items():
-        if types[name] != '"NULL"' and (
-            types[name].endswith("]") or not types[name].removeprefix("U").startswith(PARQUET_TYPES[field.type])
-        ):
+        if not is_stored_as(field, types[name]):
             raise InputError(f"{part.path}: {name} is stored as {types[name]}, but the schema says {field.type}.")
     return types
 
 
-def _from_parquet(field: Field, stored: str) -> str:
+def is_stored_as(field: Field, stored: str) -> bool:
+    """Whether a column of this SQL type holds values of the field's type."""
+    return stored == '"NULL"' or (stored.removeprefix("U").startswith(PARQUET_TYPES[field.type]) and stored[-1] != "]")
+
+
+def from_parquet(field: Field, stored: str) -> str:
     # Through text, a float32 0.6 becomes the decimal 0.6 and not 0.6000000238.
     through_text = "::varchar" if stored.startswith(("FLOAT", "DECIMAL")) else ""
     return _without_nan(field, f"{identifier(field.name)}{through_text}::{field.sql_type}")

@@ -29,6 +29,11 @@ class Workspace:
         self.descriptor.resources_of(only)
         return (only,)
 
+    @property
+    def only_study(self) -> str | None:
+        """In a package of one study, views need no prefix."""
+        return self.descriptor.studies[0] if len(self.descriptor.studies) == 1 else None
+
     def study(self, name: str) -> Study:
         if name not in self._opened:
             self.names(name)
@@ -73,11 +78,15 @@ class Workspace:
             listed.append((f"{study.name}.METRIC_figures", "One row per figure of that metric, its keys as columns."))
         return listed
 
+    def studies_read_by(self, query: str) -> tuple[str, ...]:
+        schemas = {schema for schema, _ in check_select(self.database, query, "query").mentions}
+        return tuple(name for name in self.names() if name in schemas or "" in schemas)
+
     @contextmanager
     def querying(self, query: str) -> Iterator[str]:
         """Create the views that a user's query reads, and give the query to run under supervision."""
         select = check_select(self.database, query, "query")
-        only = self.descriptor.studies[0] if len(self.descriptor.studies) == 1 else None
+        only = self.only_study
         for schema, name in sorted(select.mentions):
             if owner := schema or only:
                 catalog = self.study(owner).catalog

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import chain
 
 from recompute.errors import InputError, excerpt
 
@@ -15,56 +17,64 @@ EPOCH_SECONDS = (1e9, 4e9)
 _SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})\b")
 
 
+class MomentParser:
+    """Reads one column's moments, in UTC, which is also what a time without a zone is taken to be."""
+
+    def __init__(self, texts: Iterable[str], where: str) -> None:
+        order = "%d{0}%m{0}" if _is_day_first(texts, where) else "%m{0}%d{0}"
+        self._slashed = [order.format(separator) + year for separator in "/-" for year in ("%Y", "%y")]
+        self._last_form: list[str] = []
+
+    def parse(self, text: str) -> datetime | None:
+        if re.fullmatch(r"\d{10,19}(\.\d+)?", text):
+            return _from_epoch(float(text))
+        text = re.sub(r" ?(UTC|GMT)$", "", text)
+        try:
+            moment = _from_iso(text) or self._from_form(text)
+            return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else moment
+        except OverflowError:
+            return None
+
+    def _from_form(self, text: str) -> datetime | None:
+        days = self._slashed if _SLASHED.match(text) else WORD_FORMS if re.search("[A-Za-z]{3}", text) else DAY_FORMS
+        plain = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", " ", text).split())
+        for form in chain(self._last_form, (day + clock for day in days for clock in CLOCK_FORMS)):
+            with suppress(ValueError):
+                moment = datetime.strptime(plain, form)
+                self._last_form = [form]
+                return moment
+        return None
+
+
 def spelt_date(text: str) -> str | None:
     """The ISO form of a date, such as `September 22, 2026`."""
-    moment = parse_moment(text, day_first([text], "printed") if _SLASHED.match(text) else None)
+    moment = MomentParser([text], "printed").parse(text)
     return moment.date().isoformat() if moment and moment.time() == datetime.min.time() else None
 
 
-def day_first(texts: Iterable[str], where: str) -> bool | None:
+def _is_day_first(texts: Iterable[str], where: str) -> bool:
     """Whether a column's dates such as 03/04/2026 start with the day. One of them must settle it."""
     example = None
     for text in texts:
         if match := _SLASHED.match(text):
-            if max(int(match[1]), int(match[2])) > 12:
-                return int(match[1]) > 12
-            example = text if match[1].lstrip("0") != match[2].lstrip("0") else example
+            first, second = int(match[1]), int(match[2])
+            if max(first, second) > 12:
+                return first > 12
+            example = text if first != second else example
     if example:
         raise InputError(f"{where}: {excerpt(example)} may have the day or the month first. Write dates as 2026-03-04.")
+    return False
+
+
+def _from_epoch(count: float) -> datetime | None:
+    for seconds in (count / 1000**power for power in range(4)):
+        if EPOCH_SECONDS[0] <= seconds < EPOCH_SECONDS[1]:
+            return datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
     return None
 
 
-def parse_moment(text: str, is_day_first: bool | None = None) -> datetime | None:
-    """The moment in UTC, which is also what a time without a zone is taken to be."""
-    if re.fullmatch(r"\d{10,19}(\.\d+)?", text):
-        seconds = next(
-            (s for s in (float(text) / 1000**n for n in range(4)) if EPOCH_SECONDS[0] <= s < EPOCH_SECONDS[1]), None
-        )
-        return None if seconds is None else datetime.fromtimestamp(seconds, UTC).replace(tzinfo=None)
-    text = re.sub(r" ?(UTC|GMT)$", "", text)
-    try:
-        moment = _iso(text) or _by_form(text, is_day_first)
-        return moment.astimezone(UTC).replace(tzinfo=None) if moment and moment.tzinfo else moment
-    except OverflowError:
-        return None
-
-
-def _iso(text: str) -> datetime | None:
+def _from_iso(text: str) -> datetime | None:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
         return None
-
-
-def _by_form(text: str, is_day_first: bool | None) -> datetime | None:
-    order = "%d{0}%m{0}" if is_day_first else "%m{0}%d{0}"
-    slashed = [order.format(separator) + year for separator in "/-" for year in ("%Y", "%y")]
-    forms = slashed if _SLASHED.match(text) else WORD_FORMS if re.search("[A-Za-z]{3}", text) else DAY_FORMS
-    plain = " ".join(re.sub(r"(?<=\d)(st|nd|rd|th)\b|,", " ", text).split())
-    for day in forms:
-        for clock in CLOCK_FORMS:
-            try:
-                return datetime.strptime(plain, day + clock)
-            except ValueError:
-                continue
-    return None

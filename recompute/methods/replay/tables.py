@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from recompute.engine.explanation import outcomes
 from recompute.engine.figure import Figure
 from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, number, percent
 from recompute.engine.study import Study
@@ -160,33 +161,20 @@ def _distances(study: Study, _: list[str]) -> PrintedTable:
     return PrintedTable("By distance from the cut", columns, rows, [note, *_methods(rates)])
 
 
-def _accounting(study: Study, _: list[str]) -> PrintedTable:
-    tallies = [
-        ("Calls", "null::double", "call_tally", "true"),
-        ("Pairs", "cut", "pair_tally", "true"),
-        ("Sets for agree@2", "cut", "set_tally", "j = 2"),
-        ("Sweep pairs for MS@1", "cut", "majority_tally", "j = 1"),
-    ]
-    rows = []
-    for label, cut_column, tally, condition in tallies:
-        by_cut: dict[float | None, dict[str, int]] = {}
-        for cut, outcome, total in study.rows(
-            f"select {cut_column}, outcome, sum(total) as n from {tally} where {condition} "
-            "group by all having n > 0 order by all"
-        ):
-            by_cut.setdefault(cut, {})[outcome] = total
-        for cut, outcomes in by_cut.items():
-            planned, used = sum(outcomes.values()), outcomes.pop("answered", 0)
-            rest = "; ".join(f"{total:,} {outcome}" for outcome, total in outcomes.items())
-            rows.append(
-                [
-                    label,
-                    "" if cut is None else study.figure("pairs", cut=cut).keys["cut"],
-                    f"{planned:,}",
-                    f"{used:,}",
-                    rest,
-                ]
-            )
+def _accounting(study: Study, cuts: list[str]) -> PrintedTable:
+    tallied = [("Calls", study.find("unanswered"))]
+    for label, metric, keys in (
+        ("Pairs", "pairs", {}),
+        ("Sets for agree@2", "agree", {"j": 2}),
+        ("Sweep pairs for MS@1", "majority_stability", {"j": 1}),
+    ):
+        tallied += [(label, study.find(metric, cut=cut, **keys)) for cut in cuts]
+    rows: list[list[Cell | str]] = []
+    for label, figure in tallied:
+        if figure and (found := outcomes(study, figure)):
+            planned, answered = Cell(f"{sum(found.values()):,}", figure), Cell(f"{found.pop('answered', 0):,}", figure)
+            rest = "; ".join(f"{total:,} {outcome}" for outcome, total in found.items())
+            rows.append([label, figure.keys.get("cut", ""), planned, answered, rest])
     return PrintedTable("Where every planned row went", ["", "Cut", "Planned", "Answered", "The rest"], rows)
 
 

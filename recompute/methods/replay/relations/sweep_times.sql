@@ -5,7 +5,7 @@ with spans as (
         sweep,
         min(started_at) as first_start,
         max(started_at) as last_start,
-        max(epoch_us(started_at) + round(latency_seconds * 1e6)::bigint) as last_end_us
+        max(epoch_us(started_at) + round(latency_seconds * 1e6)::bigint) as last_reply_us
     from numbered_calls
     where started_at is not null
     group by sweep
@@ -16,7 +16,12 @@ latencies as (
     where latency_seconds is not null and probability is not null
     group by sweep
 )
-select sweep, first_start, last_start, (last_end_us - epoch_us(first_start)) / 1e6 as span_seconds, median_seconds
+select
+    sweep,
+    first_start,
+    last_start,
+    (if(epoch_us(last_start) > last_reply_us, epoch_us(last_start), last_reply_us) - epoch_us(first_start)) / 1e6 as span_seconds,
+    median_seconds
 from (select distinct sweep from set_patterns)
 left join spans using (sweep)
 left join latencies using (sweep)

@@ -1,0 +1,98 @@
+"""Every task of the project. `nox -l` lists them."""
+
+import tomllib
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["lint", "tests", "recompute"]
+
+LOCK = "requirements.lock"
+GROUPS = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["dependency-groups"]
+TESTED_EXTRAS = "harness,inspect,local,report,xlsx"
+
+
+def install(session: nox.Session, extras: str = "", *groups: str) -> None:
+    tools = [requirement for group in groups for requirement in GROUPS[group]]
+    session.install("--constraint", LOCK, "--editable", f".[{extras}]" if extras else ".", *tools)
+
+
+@nox.session
+def recompute(session: nox.Session) -> None:
+    """Check every printed number against the rows, with the base install alone."""
+    install(session)
+    session.run("recompute", "audit", *session.posargs)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests."""
+    install(session, TESTED_EXTRAS, "test")
+    session.run("pytest", *(session.posargs or ["--numprocesses", "auto", "--maxprocesses", "4"]))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff on all code, and mypy on the source."""
+    install(session, TESTED_EXTRAS, "lint")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+
+
+@nox.session
+def report(session: nox.Session) -> None:
+    """Write report.html."""
+    install(session, "report")
+    session.run("recompute", "report", "--output", "report.html", *session.posargs)
+
+
+@nox.session
+def demo(session: nox.Session) -> None:
+    """Run a small study on a real local model, with no key, and audit it."""
+    install(session, "local")
+    folder = Path(session.create_tmp())
+    folder /= f"demo-{len(list(folder.glob('demo-*'))) + 1}"
+    session.run("python", "-m", "harness.demo", folder)
+    session.run("recompute", "tables", folder)
+    session.run("recompute", "audit", folder)
+
+
+@nox.session
+def installed(session: nox.Session) -> None:
+    """Install outside the checkout, from a wheel and from the git URL, and audit the example there."""
+    session.install("--constraint", LOCK, "uv")
+    session.run("python", "-m", "checks.installed", LOCK)
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Time the kit beside its peers. Name some, as in `nox -s bench -- audit replay`, to run only those."""
+    install(session, "harness", "bench")
+    session.run("python", "-m", "checks.bench", *session.posargs)
+
+
+@nox.session
+def coverage(session: nox.Session) -> None:
+    """Simulate the coverage of every kind of interval, and the test for intervals with unknown seeds."""
+    install(session)
+    session.run("python", "-m", "checks.simulation", *session.posargs)
+
+
+@nox.session
+def fuzz(session: nox.Session) -> None:
+    """Run the property tests of the parsers on many more inputs."""
+    install(session, TESTED_EXTRAS, "test")
+    session.run("pytest", "-m", "hypothesis", "--hypothesis-profile", "fuzz", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def lock(session: nox.Session) -> None:
+    """Pin the versions that the other sessions install."""
+    session.install("uv")
+    extras = [f"--extra={extra}" for extra in TESTED_EXTRAS.split(",")]
+    groups = [f"--group={group}" for group in GROUPS]
+    options = ["--universal", "--python-version=3.11", "--no-header", "--no-annotate", "--quiet", "--output-file", LOCK]
+    session.run("uv", "pip", "compile", "pyproject.toml", *extras, *groups, *options, *session.posargs)

@@ -1,0 +1,48 @@
+"""An imported study's settings: the importer's, the user's, and those that its size calls for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from recompute.engine.database import Database
+from recompute.importers.imported import Imported
+from recompute.methods import METHODS
+from recompute.package.declaration import Setting, check_settings
+from recompute.package.schema import Schema
+
+DEFAULT_CUT = 0.5
+MOST_ITEMS_DRAWN_SINGLY = 5_000
+
+
+def apply_choices(imported: Imported, chosen: Mapping[str, Any]) -> None:
+    known = METHODS[imported.method].settings
+    given = {name: _parsed(value, known[name]) if name in known else value for name, value in chosen.items()}
+    check_settings(given, known, "--set")
+    imported.settings |= given
+
+
+def apply_defaults(imported: Imported, database: Database, schema: Schema) -> None:
+    known, settings = METHODS[imported.method].settings, imported.settings
+    if "cuts" in known and "cuts" not in settings:
+        lacks_cut = "cut" not in schema.fields or database.rows("select bool_or(cut is null) from staged")[0][0]
+        if lacks_cut:
+            settings["cuts"] = [DEFAULT_CUT]
+            imported.notes.append(f"No cut was given, so it is {DEFAULT_CUT}. Give yours with --set cuts=0.6,0.9.")
+    if "resampler" in known and "resampler" not in settings:
+        items = database.rows(
+            f"select count(*) from (select distinct item from staged limit {MOST_ITEMS_DRAWN_SINGLY + 1})"
+        )
+        settings["resampler"] = "multinomial" if items[0][0] > MOST_ITEMS_DRAWN_SINGLY else "items"
+
+
+def _parsed(value: Any, setting: Setting) -> Any:
+    """A command line gives text. What cannot be read stays text, for the check to refuse."""
+    if not isinstance(value, str):
+        return value
+    try:
+        if setting.kind is list:
+            return [float(entry) for entry in value.strip("[] ").replace(",", " ").split()]
+        if setting.kind is bool:
+            return {"true": True, "false": False}.get(value.lower(), value)
+        return setting.kind(value)
+    except ValueError:
+        return value
