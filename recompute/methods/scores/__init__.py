@@ -1,0 +1,47 @@
+"""Scores: how well a system does on a set of items, how sure that is, and whether another does better."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from recompute.engine.figure import Figure
+from recompute.engine.method import RESAMPLING_SETTINGS, Finding, Input, Method, Mistake
+from recompute.engine.printing import PrintedTable
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+from recompute.methods.scores import consistency, findings, mistakes, tables
+from recompute.methods.scores.totals import LARGEST_SCORE, item_totals
+from recompute.package.declaration import Setting
+
+SETTINGS = {
+    **RESAMPLING_SETTINGS,
+    "pass_score": Setting(
+        float, "The lowest score that passes; 1 if absent.", minimum=-LARGEST_SCORE, maximum=LARGEST_SCORE
+    ),
+    "extra_k": Setting(list, "More values of k for pass@k and pass^k.", minimum=1, maximum=10_000),
+    "baseline": Setting(str, "The one system with which the others are compared."),
+}
+
+
+class Scores(Method):
+    name = "scores"
+    folder = Path(__file__).parent
+    inputs = (Input("scores", ("item", "score"), is_required=True, counter="epoch"),)
+    settings = SETTINGS
+
+    def relations(self, study: Study) -> Iterable[Relation]:
+        return [item_totals(study)]
+
+    def proves_key(self, study: Study, table: str) -> bool:
+        return table == "scores" and consistency.has_unique_epochs(study)
+
+    def problems(self, study: Study) -> Iterable[str]:
+        return consistency.problems(study)
+
+    def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
+        return findings.findings(study)
+
+    def tables(self, study: Study) -> Iterable[PrintedTable]:
+        return tables.tables(study)
+
+    def mistakes(self, study: Study, figure: Figure) -> Iterable[Mistake]:
+        return mistakes.mistakes(study, figure)

@@ -1,0 +1,48 @@
+"""What makes a table of scores unusable, beyond its schema."""
+
+from collections.abc import Iterator
+
+from recompute.engine.study import Study
+from recompute.errors import and_more, excerpt, suggest
+from recompute.methods.scores.totals import LARGEST_SCORE
+
+
+def problems(study: Study) -> Iterator[str]:
+    table = study.catalog.tables["scores"]
+    rows, largest = study.rows("select count(*), max(abs(score::double)) from scores")[0]
+    if not rows:
+        yield f"{table.path}: there are no rows."
+    elif (largest or 0) > LARGEST_SCORE:
+        place = study.rows(
+            f"select _part, _row from {table.placed_view} where abs(score) > {LARGEST_SCORE} order by all limit 1"
+        )[0]
+        yield f"{table.place(*place)}: the score is beyond the limit of ±{LARGEST_SCORE:g}."
+    else:
+        yield from _split_items(study)
+        yield from _settings(study)
+
+
+def has_unique_epochs(study: Study) -> bool:
+    """Each epoch is a bit in the item's totals, so counting bits saves a pass over the rows."""
+    return bool(study.rows("select bool_and(planned = distinct_epochs) from item_scores")[0][0])
+
+
+def _split_items(study: Study) -> Iterator[str]:
+    if not study.has("scores", "cluster"):
+        return
+    for item, total in study.rows(
+        "select item, count(*) over () from padded_scores group by task, scorer, item "
+        "having min(cluster) != max(cluster) order by item limit 1"
+    ):
+        path = study.catalog.tables["scores"].path
+        yield f"{path}: the rows of item {excerpt(item)} name more than one cluster{and_more(total, 'item')}."
+
+
+def _settings(study: Study) -> Iterator[str]:
+    settings, where = study.settings["scores"], f"{study.declaration.path}, [scores]"
+    if any(k != int(k) for k in settings["extra_k"] or ()):
+        yield f"{where}: extra_k must list whole numbers."
+    if (baseline := settings["baseline"]) is not None:
+        systems = [name for (name,) in study.rows("select distinct system from series_names order by all") if name]
+        if baseline not in systems:
+            yield f"{where}: the baseline {excerpt(baseline)} is no system of these rows. {suggest(baseline, systems)}"

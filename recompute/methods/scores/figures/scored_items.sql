@@ -1,0 +1,4 @@
+-- The items with at least one scored epoch.
+-- unit: count
+select system, task, scorer, scored_items as value
+from series

@@ -1,0 +1,6 @@
+-- The standard error of the mean of item means, clustered where items have a cluster.
+-- tally: score_tally
+-- undefined: it needs two scored items, in different clusters
+select system, task, scorer, stderr as value
+from series_names
+join series_errors using (series)

@@ -1,0 +1,127 @@
+"""What a reader should know before trusting a table of scores."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from recompute.engine.method import NOTABLE_FAILURES, Finding
+from recompute.engine.study import Study
+from recompute.errors import and_more, excerpt, listing, plural
+
+MOST_OF_A_KIND = 10
+
+
+def findings(study: Study) -> Iterator[Finding]:
+    has_rivals = study.rows("select count(distinct system) > 1 from series_names")[0][0]
+    kinds = {
+        "identical_systems": _identical_systems(study) if has_rivals else (),
+        "different_items": [*_different_tasks(study), *_different_items(study), *_changed_items(study)]
+        if has_rivals
+        else (),
+        "duplicate_items": [*_repeated_ids(study), *_repeated_content(study)],
+        "failures": _failures(study),
+    }
+    for kind, found in kinds.items():
+        messages = list(found)
+        yield from (Finding(kind, message) for message in messages[:MOST_OF_A_KIND])
+        if len(messages) > MOST_OF_A_KIND:
+            yield Finding(kind, f"There are {len(messages) - MOST_OF_A_KIND:,} more findings of this kind.")
+
+
+def _label(*names: str | None) -> str:
+    return " / ".join(excerpt(name) for name in names if name is not None)
+
+
+def _within(*names: str | None) -> str:
+    return f" in {label}" if (label := _label(*names)) else ""
+
+
+def _names(names: Iterable[str]) -> str:
+    return listing(map(excerpt, names))
+
+
+def _identical_systems(study: Study) -> Iterator[str]:
+    twins = study.rows("select systems, task, scorer, scored, is_constant from identical_series order by all")
+    for systems, group in groupby(twins, key=lambda row: row[0]):
+        _, tasks, scorers, scored, constant = zip(*group, strict=True)
+        places = listing(filter(None, map(_label, tasks, scorers)), 4)
+        cause = (
+            "The scores do not vary, so this may be chance."
+            if all(constant)
+            else "One's results may stand under another's name."
+        )
+        yield (
+            f"The systems {_names(systems)} have identical rows{places and f' in {places}'} "
+            f"({plural(sum(scored), 'score')} each). {cause}"
+        )
+
+
+def _different_tasks(study: Study) -> Iterator[str]:
+    for scorer, most, systems in study.rows(
+        "with tasks as (select scorer, count(distinct task) as every from series_names group by scorer), "
+        "run as (select scorer, system, count(*) as own from series_names group by all) "
+        "select run.scorer, every, list(system order by system) from run "
+        "join tasks on run.scorer is not distinct from tasks.scorer where own < every group by all order by all"
+    ):
+        yield (
+            f"Not every system has all {most:,} tasks{_within(scorer)}, so means across tasks are not comparable. "
+            f"Tasks are missing for {_names(systems)}."
+        )
+
+
+def _different_items(study: Study) -> Iterator[str]:
+    for task, scorer, common, every, systems, sizes in study.rows("from item_overlaps order by task, scorer"):
+        counted = listing(f"{excerpt(system)} {size:,}" for system, size in zip(systems, sizes, strict=True))
+        yield (
+            f"The systems are scored on different items{_within(task, scorer)}: {common:,} of {every:,} are common to "
+            f"all ({counted}). Their means are not comparable; a paired difference uses only the items that both have."
+        )
+
+
+def _changed_items(study: Study) -> Iterator[str]:
+    if not study.has("scores", "item_digest"):
+        return
+    for task, item, total in study.rows(
+        "select task, min(item), count(*) from (select task, item from padded_scores group by all "
+        "having min(item_digest) != max(item_digest) and min(system) != max(system)) group by task order by task"
+    ):
+        yield (
+            f"The content of item {excerpt(item)}{_within(task)} is not the same in every row"
+            f"{and_more(total, 'item')}. Paired differences match items by id."
+        )
+
+
+def _repeated_ids(study: Study) -> Iterator[str]:
+    if study.has("scores", "epoch"):
+        return
+    for *names, item, total, items in study.rows(
+        "select system, task, scorer, min(item), count(*), planned_items from item_scores join series using (series) "
+        "where planned > 1 group by all order by all"
+    ):
+        yield (
+            f"{total:,} of {plural(items, 'item')}{_within(*names)} {'has' if total == 1 else 'have'} more than one "
+            f"row, such as {excerpt(item)}, and there is no epoch column. An item's rows are averaged as its repeats."
+        )
+
+
+def _repeated_content(study: Study) -> Iterator[str]:
+    if not study.has("scores", "item_digest"):
+        return
+    for task, (first, second), total in study.rows(
+        "select task, min(ids), count(distinct item_digest) from (select task, item_digest, [min(item), max(item)] "
+        "as ids from padded_scores where item_digest is not null group by system, task, item_digest "
+        "having min(item) != max(item)) group by task order by task"
+    ):
+        yield (
+            f"The items {excerpt(first)} and {excerpt(second)}{_within(task)} have the same content"
+            f"{and_more(total, 'such group')}. They count as separate items."
+        )
+
+
+def _failures(study: Study) -> Iterator[str]:
+    for *names, planned, unscored, causes in study.rows(
+        "select system, task, scorer, sum(total) as planned, sum(total) filter (outcome != 'scored') as unscored, "
+        "list((outcome, total) order by outcome) filter (outcome != 'scored') from score_tally "
+        f"group by system, task, scorer having unscored > {NOTABLE_FAILURES} * planned order by system, task, scorer"
+    ):
+        named = listing(f"{total:,} {excerpt(outcome.partition(': ')[2])}" for outcome, total in causes)
+        yield f"{unscored:,} of {planned:,} planned rows{_within(*names)} are unscored, and out of the mean: {named}."

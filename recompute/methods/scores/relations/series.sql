@@ -1,0 +1,24 @@
+-- One row per series, with its counts and the kind of scores that it holds.
+-- stored: true
+with counted as (
+    select
+        series,
+        sum(planned) as planned_rows,
+        sum(scored) as scored_rows,
+        sum(passed) as passed_rows,
+        count(*) as planned_items,
+        count(mean) as scored_items,
+        max(planned) as epochs,
+        min(lowest) as lowest_score,
+        max(highest) as highest_score,
+        coalesce(lowest_score >= 0 and highest_score <= 1, true) as is_bounded,
+        count(distinct cluster) < count(cluster) as is_clustered,
+        max(scored) <= 1 and not is_clustered as is_independent,
+        is_independent and coalesce(bool_and(mean in (0, 1)), true) as is_binomial
+    from item_scores
+    group by series
+)
+select series_names.*, counted.* exclude (series), is_bounded or pass_score is not null as can_pass
+from counted
+join series_names using (series)
+cross join scores_settings
