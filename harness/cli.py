@@ -1,5 +1,6 @@
 """The entry point: turns every expected failure into one message and an exit code."""
 
+import io
 import sqlite3
 import sys
 from typing import NoReturn
@@ -19,6 +20,8 @@ RESUME = "Every recorded reply is kept. Run the same command to resume."
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         from harness.commands import app
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import httpx
 
+from harness.addresses import is_loopback
 from harness.console import say
 from harness.digests import file_digest
 from harness.errors import InputError
-from harness.models import is_loopback
 
 MAX_DOWNLOAD_BYTES = 1 << 29
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from harness.addresses import is_loopback, url_problem
 from harness.errors import InputError
-from harness.models import is_loopback, url_problem
 from harness.providers import APIS
 from harness.server.backends import DEFAULT_URL, LOCAL_MODELS
 from harness.settings import toml_string

@@ -1,55 +1,22 @@
 """A pinned model, the way to reach it, and the exact requests that it is sent."""
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any
-from urllib.parse import urlsplit
 
+from harness.addresses import url_problem
 from harness.digests import canonical, digest
 from harness.errors import InputError
+from harness.prices import PRICES, Prices, read_prices
 from harness.prompts import Prompt
 from harness.providers import APIS
-from harness.providers.api import Api, Options, Usage
+from harness.providers.api import Api, Options
 from harness.settings import Settings
 
-PRICES = tuple(f"{kind}_usd_per_million" for kind in ("input", "output", "cache_read", "cache_write"))
 CONNECTION = ("api", "base_url", "key_env", "max_output_tokens", "probability", "system", "extra")
 # Each of these would change what is measured: the pin, one reply for one request, or fallbacks being off.
 FORBIDDEN_EXTRAS = ("model", "models", "route", "stream", "n", "background")
-
-
-@dataclass(frozen=True)
-class Prices:
-    """US dollars per million tokens. None is unknown."""
-
-    input: Decimal | None = None
-    output: Decimal | None = None
-    cache_read: Decimal | None = None
-    cache_write: Decimal | None = None
-
-    def cost(self, usage: Usage) -> Decimal | None:
-        """A reported charge wins. A missing count or price leaves the cost unknown, never zero."""
-        if usage.cost_usd is not None:
-            return usage.cost_usd
-        cached = usage.cache_read_tokens + usage.cache_write_tokens
-        if usage.input_tokens is None or cached > usage.input_tokens:
-            return None
-        total = Decimal(0)
-        for tokens, price in (
-            (usage.input_tokens - cached, self.input),
-            (usage.output_tokens, self.output),
-            (usage.cache_read_tokens, self.cache_read),
-            (usage.cache_write_tokens, self.cache_write),
-        ):
-            if tokens == 0 or price == 0:
-                continue
-            if tokens is None or price is None:
-                return None
-            total += tokens * price
-        return total / 1_000_000
 
 
 @dataclass(frozen=True)
@@ -114,33 +81,11 @@ def read_model(identity: Settings, connection: Settings) -> Model:
         api=api,
         base_url=base_url.rstrip("/").removesuffix(api.path),
         key_env=key_env,
-        prices=Prices(*(Decimal(str(identity.number(key))) if key in identity else None for key in PRICES)),
+        prices=read_prices(identity, connection),
         options=_read_options(connection, api),
         extra=_read_extra(connection.table("extra")),
         family=identity.text("family") if "family" in identity else None,
     )
-
-
-def url_problem(url: str) -> str | None:
-    """Why a base URL cannot be used. The URL is not quoted, since it may hold a secret."""
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or not url.isprintable() or " " in url:
-        return "must look like https://host/path or http://127.0.0.1:8765"
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        return "must hold no password or query, since it is published. Keys come from the environment"
-    return None
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _read_options(connection: Settings, api: Api) -> Options:

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 
 from harness.budget import Spend
-from harness.console import say
+from harness.console import counted, say
 
 
 def describe_failures(statuses: Counter[str]) -> str:
@@ -30,8 +30,9 @@ class Progress:
             return
         self._shown_at = time.monotonic()
         statuses = Counter(dict(self.statuses))
-        total = "" if self._total is None else f" of {self._total:,}"
-        line = f"{self._label}: {statuses.total():,}{total} calls, {describe_failures(statuses)}; spent {spent}"
+        done = statuses.total()
+        calls = counted(done, "call") if self._total is None else f"{done:,} of {counted(self._total, 'call')}"
+        line = f"{self._label}: {calls}, {describe_failures(statuses)}; spent {spent}"
         if not self._is_live:
             say(line)
             return

@@ -8,6 +8,7 @@ from harness.calls import Call, Outcome
 from harness.drafts import Draft, InitOptions
 from harness.limits import RUN_SETTINGS, Limits, read_limits
 from harness.models import Model, Request, read_models
+from harness.settings import Settings
 from harness.study import Study
 from harness.tables import Input, Row, Table
 
@@ -58,6 +59,10 @@ class Protocol(ABC):
     def calibrate(self, score: Scorer) -> list[Table]:
         """Takes the place of `seal` where the corpus depends on the model's answers."""
         raise NotImplementedError
+
+    def scoring_rules(self, declaration: Settings) -> object:
+        """The part of a declaration that no addendum may change once a calibration score has been seen."""
+        return None
 
     def candidates(self) -> Iterable[Request]:
         """Every request that calibration might send, for its estimate and the contract check."""

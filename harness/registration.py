@@ -9,7 +9,7 @@ from harness.errors import InputError
 from harness.journal import Registration
 from harness.protocol import Corpus
 from harness.resources import Resource, corpus_digest, describe, read_tables, staging
-from harness.study import inside
+from harness.study import inside, parse_declaration
 from harness.tables import Table
 from harness.workspace import Workspace
 
@@ -48,9 +48,11 @@ def amend(work: Workspace, note: str) -> None:
         raise InputError("--note must say what changed and why.")
     if not work.edited_files():
         raise InputError(f"Nothing in {work.study.corpus} has changed since it was registered. Edit it first.")
-    was_calibrated = any(resource["name"].endswith(".calibration") for resource in _in_force(work))
-    if work.is_sealed and was_calibrated != work.protocol.needs_calibration:
-        raise InputError(f"The corpus is sealed, so calibration cannot be added or removed. {START_AGAIN}")
+    earlier = parse_declaration(work.journal.registrations[-1].declaration, work.study.journal)
+    if work.protocol.scoring_rules(earlier) != work.protocol.scoring_rules(work.study.settings) and (
+        work.journal.query("select 1 from calls where phase = 'calibration' and status = 'ok' limit 1")
+    ):
+        raise InputError(f"Scores have been seen, so calibration's cuts and bands cannot change. {START_AGAIN}")
     if not work.protocol.needs_calibration:
         seal(work, work.protocol.seal(), note)
     elif work.is_sealed:
@@ -88,10 +90,6 @@ def _check_plan(work: Workspace, corpus: Corpus) -> None:
         raise InputError(f"This change would drop or alter {sent - kept:,} of the calls already sent. {START_AGAIN}")
     if not planned:
         raise InputError(f"{work.study.corpus}: the corpus would be empty, so there is nothing to measure.")
-
-
-def _in_force(work: Workspace) -> list[Resource]:
-    return work.journal.registrations[-1].resources
 
 
 def _inputs(work: Workspace) -> list[Resource]:

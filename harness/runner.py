@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from types import FrameType
 
+from harness.addresses import is_loopback
 from harness.budget import Budget, Spend
 from harness.calls import Call, Phase
 from harness.console import say
@@ -18,7 +19,7 @@ from harness.errors import Interrupted, Stopped
 from harness.halting import FailureWatch
 from harness.journal import Journal
 from harness.limits import Limits
-from harness.models import Model, is_loopback
+from harness.models import Model
 from harness.progress import Progress
 from harness.transport import Endpoint, Unreachable
 

@@ -57,10 +57,13 @@ def load_study(root: Path) -> Study:
 def read_declaration(path: Path) -> tuple[str, Settings]:
     content = path.read_bytes()
     try:
-        values = tomllib.loads(content.decode("utf-8-sig"))
+        return content.decode(), parse_declaration(content.decode(), path)
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: not valid TOML in UTF-8: {error}.") from None
-    return content.decode(), Settings(values, str(path))
+
+
+def parse_declaration(text: str, path: Path) -> Settings:
+    return Settings(tomllib.loads(text.removeprefix("\ufeff")), str(path))
 
 
 def inside(corpus: Path, file: str) -> Path:

@@ -9,9 +9,10 @@ from collections import deque
 
 import httpx
 
+from harness.addresses import is_loopback
 from harness.calls import Outcome
 from harness.errors import InputError
-from harness.models import Model, Request, is_loopback
+from harness.models import Model, Request
 from harness.replies import read_reply
 
 MAX_REPLY_BYTES = 1 << 20

@@ -85,6 +85,9 @@ def test_a_stopped_calibration_resumes_and_the_cap_includes_it(tmp_path, mock):
     harness("amend", root, "--note", "Small cap")
     assert "token_cap of 3,000" in harness("calibrate", root, expect=1).err
     assert 0 < len(mock.seen) * 110 <= 3000
+    edit(root, "[0.85, 0.95]", "[0.7, 1]")
+    assert "bands cannot change" in harness("amend", root, "--note", "Wider", expect=2).err
+    edit(root, "[0.7, 1]", "[0.85, 0.95]")
     edit(root, "token_cap = 3000", "token_cap = 6700")
     harness("amend", root, "--note", "Larger cap")
 
@@ -95,7 +98,7 @@ def test_a_stopped_calibration_resumes_and_the_cap_includes_it(tmp_path, mock):
     assert "estimate passes the token_cap" in harness("run", root, expect=1).err
 
 
-@pytest.mark.parametrize(("old", "new"), [("[0.85, 0.95]", "[0.7, 1]"), ('model = "m"', 'model = "n"')])
+@pytest.mark.parametrize(("old", "new"), [("items_per_cut = 9", "items_per_cut = 1"), ('model = "m"', 'model = "n"')])
 def test_a_sealed_choice_cannot_be_amended(tmp_path, mock, old, new):
     root = calibrated_study(tmp_path, mock.url, 20, per_cut=9, per_source=9)
     harness("calibrate", root)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from checks.harness.mock import Raw
-from checks.harness.support import files, harness, rows
+from checks.harness.support import assert_valid, files, harness, rows
 from harness.replay import sources
 from harness.replay.pool import PERSONAL_DATA
 
@@ -64,6 +64,14 @@ def test_a_bad_file_gets_its_place_and_cause(tmp_path, name, content, message):
     error = harness("init", "replay", tmp_path / "s", "--items", tmp_path / name, expect=2).err
     assert name in error
     assert message in error
+
+
+@pytest.mark.parametrize("name", ["My $export [v2]..CSV", "items", "lines.json"])
+def test_any_file_name_gives_a_valid_package(tmp_path, name):
+    (tmp_path / name).write_text('{"state": "A message of some length", "question": "Why?"}')
+    harness("init", "replay", tmp_path / "s", "--items", tmp_path / name)
+    harness("freeze", tmp_path / "s")
+    assert_valid(tmp_path / "s")
 
 
 def test_each_filter_is_counted(tmp_path):

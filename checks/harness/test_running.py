@@ -176,3 +176,14 @@ def test_a_missing_or_unusable_key_is_refused_before_any_call(tmp_path, mock, mo
     monkeypatch.setenv("TYPESAFE_API_KEY", "secret\nsecret")
     assert "secret" not in harness("run", root, expect=2).err
     assert not mock.seen
+
+
+def test_a_proxy_is_used_for_other_machines_only(tmp_path, mock, monkeypatch):
+    root = replay_study(tmp_path, mock.url, edits=[('"TYPESAFE_API_KEY"', '""')])
+    with Mock() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url)
+        monkeypatch.setenv("no_proxy", "")
+        harness("run", root, "--max-calls", 1)
+        monkeypatch.setattr("harness.transport.is_loopback", lambda url: False)
+        harness("run", root, "--max-calls", 1)
+    assert [seen.path for seen in mock.seen + proxy.seen] == ["/v1/systemone", f"{mock.url}/v1/systemone"]

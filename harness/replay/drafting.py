@@ -1,6 +1,7 @@
 """The files of a new replay study."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,13 +71,19 @@ def _gather(given: Sequence[str]) -> Sources:
             _add_folder(sources, path)
         elif not path.exists():
             raise InputError(f"{each} is neither a file nor one of the data sets {', '.join(DATASETS)}.")
-        elif f"sources/{path.name}" in sources.files:
-            raise InputError(f"Two of the files are called {path.name}. Rename one.")
-        elif not sum(1 for _ in file_items(path, path.name)):
-            raise InputError(f"{path} holds no items.")
         else:
-            sources.files[f"sources/{path.name}"] = path
+            _add_file(sources, path)
     return sources
+
+
+def _add_file(sources: Sources, path: Path) -> None:
+    # Readers of a package refuse paths with characters that a shell or a glob would act on.
+    name = "sources/" + re.sub(r"[^\w.-]+|\.{2,}", "_", path.name)
+    if name in sources.files:
+        raise InputError(f"Two of the files are called {path.name}. Rename one.")
+    if not sum(1 for _ in file_items(path, path.name)):
+        raise InputError(f"{path} holds no items.")
+    sources.files[name] = path
 
 
 def _add_dataset(sources: Sources, name: str, folder: Path | None) -> None:

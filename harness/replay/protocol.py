@@ -1,16 +1,15 @@
 """Paired replay: send each item's identical request several times, and see whether the decision repeats."""
 
-import dataclasses
 import functools
 import itertools
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 
 from harness.calls import Call
 from harness.drafts import Draft, InitOptions
 from harness.errors import InputError
 from harness.limits import RUN_SETTINGS, Limits, read_limits
-from harness.models import CONNECTION, PRICES, Model, Request, read_model
+from harness.models import CONNECTION, Model, Request, read_model
+from harness.prices import PRICES
 from harness.prompts import Prompt, YesNo
 from harness.protocol import Corpus, Protocol, Results, Scorer
 from harness.replay import outputs
@@ -20,6 +19,7 @@ from harness.replay.drafting import draft_replay
 from harness.replay.pool import describe_drops, filter_items, read_items
 from harness.replay.sources import DATASETS, Item
 from harness.replay.summary import flip_tally, window_overruns
+from harness.settings import Settings
 from harness.study import Study, inside
 from harness.tables import Credit, Input, Row, Table, standard_schema
 
@@ -36,11 +36,7 @@ class Replay(Protocol):
 
     def read_models(self) -> list[Model]:
         provider = self.study.settings.table("provider").only(*CONNECTION, *CACHE_PRICES)
-        model = read_model(self.study.settings.table("replay"), provider)
-        read, write = (Decimal(str(provider.number(key))) if key in provider else None for key in CACHE_PRICES)
-        return [
-            dataclasses.replace(model, prices=dataclasses.replace(model.prices, cache_read=read, cache_write=write))
-        ]
+        return [read_model(self.study.settings.table("replay"), provider)]
 
     def read_limits(self) -> Limits:
         settings = self.study.settings
@@ -82,6 +78,10 @@ class Replay(Protocol):
             outputs.calibration_table(scored, self._credit("own_run")),
             Table("bands", standard_schema("bands"), band_rows(scored, self.design.calibration)),
         ]
+
+    def scoring_rules(self, declaration: Settings) -> object:
+        calibration = read_design(declaration).calibration
+        return calibration and calibration.bands
 
     def plan(self, corpus: Corpus) -> Iterator[Call]:
         requests = self._sealed_requests(corpus["items"])
