@@ -44,8 +44,6 @@ def test_every_combination_is_scored_as_plain_python_scores_it(tmp_path):
             assert counts(study, level, over=over) == (earned[level], marks * requests)
             assert counts(study, "pooled", level=level, over=over) == (earned[level], marks * requests)
             assert study.figure(level, over=over).interval is None
-    (mistake,) = Decisions().mistakes(study, study.figure("joint", over="planned"))
-    assert (mistake.description, mistake.figure.denominator) == ("response failures leave the denominator", 66)
     assert study.figure("failures", cause="invalid").value == 3
     assert counts(study, "false_abstention") == (sum(option in HALTS for answer in answers for option in answer), 132)
 

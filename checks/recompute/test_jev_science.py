@@ -115,3 +115,8 @@ def test_one_changed_selection_moves_exactly_the_figures_that_it_should(study, t
             wrong_value = "case=E006,output=values_entering_pair_ensemble,derived=1"
             expected |= {f"hidden_by_label[population={name}]", f"hidden_by_label[population={name},{wrong_value}]"}
     assert {name for name in before | after if before.get(name) != after.get(name)} == expected
+
+
+def test_pooling_the_thirteenth_model_is_offered_as_the_cause_of_a_difference(study):
+    (mistake,) = Decisions().mistakes(study, study.figure("pooled_returned", population="paper"))
+    assert (mistake.description, mistake.figure.numerator) == ("every model in the rows is pooled", 588 + 9)

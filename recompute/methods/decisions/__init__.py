@@ -12,10 +12,6 @@ from recompute.methods.decisions import derivations, findings, integrity, tables
 from recompute.package.declaration import Setting
 
 MOST_REPEATS = 1000
-OTHER_DENOMINATOR = {
-    "planned": ("received", "response failures leave the denominator"),
-    "received": ("planned", "response failures count as wrong"),
-}
 
 
 class Decisions(Method):
@@ -65,9 +61,6 @@ class Decisions(Method):
         return tables.tables(study)
 
     def mistakes(self, study: Study, figure: Figure) -> Iterator[Mistake]:
-        if "over" in figure.keys:
-            over, description = OTHER_DENOMINATOR[figure.keys["over"]]
-            yield Mistake(description, study.figure(figure.metric, **figure.keys | {"over": over}))
         if figure.keys.get("population", "all") != "all" and (
             everyone := study.find(figure.metric, **figure.keys | {"population": "all"})
         ):
