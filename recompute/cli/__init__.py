@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from recompute.cli import auditing, packaging, reading
+from recompute.cli import auditing, packaging, reading, reporting, scanning
 from recompute.errors import InputError
 from recompute.output.terminal import say
 
@@ -18,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (auditing, reading, packaging):
+for commands in (auditing, scanning, reading, reporting, packaging):
     app.add_typer(commands.app)
 
 

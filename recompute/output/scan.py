@@ -1,0 +1,118 @@
+"""The scan for a reader: coverage first, then what needs attention."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from recompute.audit.claims import Claim
+from recompute.audit.comparison import DIFFERS, VERDICTS
+from recompute.errors import excerpt, listing, plural
+from recompute.output.terminal import grid, heading, paragraph, styled
+from recompute.scan.manuscript import readable
+from recompute.scan.run import CANDIDATE, CLAIMED, UNEXPLAINED, Entry, ScanResult
+from recompute.statistics.rounding import rounded
+
+MOST_ROWS = 40
+CONTEXT_CHARACTERS = 30
+PLACE = ("line", "numeral")
+
+
+def headline(result: ScanResult) -> str:
+    counts, total = result.summary, len(result.entries)
+    status = ("Passed" if result.is_strict else "Scanned", "Failed", "Incomplete")[result.exit_code]
+    # Rounded down, so that 100% means all.
+    share = f" ({rounded(100 * counts[CLAIMED] // total, 0)}%)" if total else ""
+    rest = [f"{plural(counts[CANDIDATE], CANDIDATE)}", f"{counts[UNEXPLAINED]:,} {UNEXPLAINED}"]
+    rest += [plural(len(claims), kind) for kind, claims in _misplaced(result).items() if claims]
+    return f"{status}. Coverage: {counts[CLAIMED]:,} of {plural(total, 'numeral')} claimed{share}; {', '.join(rest)}."
+
+
+def print_scan(out: Console, result: ScanResult, *, everything: bool) -> None:
+    is_clean = not (result.unclaimed or result.stale or result.ambiguous)
+    paragraph(out, styled(headline(result), f"bold {'red' if result.exit_code else 'green' if is_clean else 'yellow'}"))
+    by_status = {s: [entry for entry in result.entries if entry.status == s] for s in (CLAIMED, CANDIDATE, UNEXPLAINED)}
+    if by_status[CLAIMED]:
+        paragraph(out, _verdict_line(by_status[CLAIMED]))
+
+    def section(title: str, style: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        if rows:
+            heading(out, title, f"bold {style}")
+            grid(out, columns, rows if everything else rows[:MOST_ROWS])
+            if len(rows) > MOST_ROWS and not everything:
+                paragraph(out, styled(f"And {len(rows) - MOST_ROWS:,} more, which --all lists.", "dim"))
+
+    _print_differences(out, result)
+    unexplained = [[*_place(*same), _context(result, same[0]), same[0].note] for same in _alike(by_status[UNEXPLAINED])]
+    section("Unexplained: no claim, and no figure of that value", "yellow", (*PLACE, "in", "note"), unexplained)
+    candidates = [[*_place(*same), _leads(same[0]), same[0].note] for same in _alike(by_status[CANDIDATE])]
+    section("Candidates: a match by value, which checks nothing", "cyan", (*PLACE, "could be", "note"), candidates)
+    for kind, claims in _misplaced(result).items():
+        rows = [[excerpt(claim.printed), excerpt(claim.where), claim.place, reason] for claim, reason in claims]
+        section(f"{kind.capitalize()}s", "yellow", ("printed", "where", "claim", "note"), rows)
+    if everything:
+        section("Claimed", "green", (*PLACE, "verdict", "figure", "note"), list(map(_claimed, by_status[CLAIMED])))
+
+
+def _misplaced(result: ScanResult) -> dict[str, list[tuple[Claim, str]]]:
+    return {"stale claim": result.stale, "ambiguous claim": result.ambiguous}
+
+
+def _verdict_line(claimed: Sequence[Entry]) -> str:
+    counted = Counter(entry.worst.verdict for entry in claimed if entry.worst)
+    parts = [
+        f"{counted[verdict]:,} {'differ' if verdict == DIFFERS and counted[verdict] > 1 else verdict.replace('_', ' ')}"
+        for verdict in VERDICTS
+        if counted[verdict]
+    ]
+    lines = [str(entry.numeral.line.number) for entry in claimed if entry.repeats]
+    repeats = f" Only repeating a number that is claimed elsewhere: {len(lines):,} (line {listing(lines)})."
+    return f"Of those claimed: {', '.join(parts)}.{repeats if lines else ''}"
+
+
+def _print_differences(out: Console, result: ScanResult) -> None:
+    lines: dict[Claim, int] = {}
+    for entry in result.entries:
+        lines |= {verdict.claim: entry.numeral.line.number for verdict in entry.verdicts if not entry.repeats}
+    if result.differing:
+        heading(out, "Differs", "bold red")
+    for verdict in result.differing:
+        claim = verdict.claim
+        place = f"line {lines[claim]}" if claim in lines else claim.where or claim.place
+        printed, recomputed = styled(claim.printed, "bold"), styled(verdict.recomputed, "bold")
+        paragraph(out, f"{place}: printed ", printed, ", the rows give ", recomputed, indent=2)
+        paragraph(out, styled(f"{claim.figure} ({claim.place})", "dim"), indent=4)
+        if verdict.note:
+            paragraph(out, verdict.note, indent=4)
+
+
+def _alike(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Numerals with the same text and note, such as a cut that is named throughout, share a row."""
+    rows: dict[object, list[Entry]] = {}
+    for entry in entries:
+        rows.setdefault((entry.numeral.text, entry.note) if entry.note else entry.numeral, []).append(entry)
+    return list(rows.values())
+
+
+def _place(*entries: Entry) -> list[str]:
+    lines = dict.fromkeys(str(entry.numeral.line.number) for entry in entries)
+    return [listing(lines, 3), excerpt(entries[0].numeral.text)]
+
+
+def _context(result: ScanResult, entry: Entry) -> str:
+    numeral, line = entry.numeral, entry.numeral.line
+    if numeral.cell and line.label:
+        return excerpt(f"{line.label}, {numeral.column}")
+    start, end = max(line.start, numeral.start - CONTEXT_CHARACTERS), line.start + len(line.text)
+    stop = max(numeral.end, min(end, numeral.end + CONTEXT_CHARACTERS))
+    return "…" * (start > line.start) + readable(result.manuscript.text[start:stop]) + "…" * (stop < end)
+
+
+def _leads(entry: Entry) -> str:
+    return f"{entry.candidates[0]}{', or others' if entry.candidates[1:] else ''}" if entry.candidates else ""
+
+
+def _claimed(entry: Entry) -> list[str]:
+    worst = entry.worst or entry.verdicts[0]
+    note = f"repeats line {entry.repeats}" if entry.repeats else worst.note
+    return [*_place(entry), worst.verdict.replace("_", " "), excerpt(worst.claim.figure, 80), note]

@@ -1,0 +1,1 @@
+"""Sorting a manuscript's numerals by whether a claim checks them."""

@@ -1,0 +1,63 @@
+"""A claims file to review, with a row for each numeral that no claim checks."""
+
+import csv
+import re
+from pathlib import Path
+
+from recompute.audit.claims import COLUMNS
+from recompute.errors import InputError, reading
+from recompute.output.text import for_spreadsheet
+from recompute.scan.manuscript import Manuscript, readable
+from recompute.scan.numerals import Numeral
+from recompute.scan.run import UNREVIEWED, Entry, ScanResult
+
+# Words before and after a numeral, tried in turn until its quotation stands only once.
+WIDTHS = ((3, 2), (6, 4), (12, 8))
+REACH = 160
+
+
+def refuse_existing(file: Path) -> None:
+    with reading(file):
+        if file.exists():
+            raise InputError(f"{file} exists, and a draft never replaces a file. Choose another name.")
+
+
+def write_draft(result: ScanResult, file: Path) -> int:
+    rows = [_row(result, entry) for entry in result.unclaimed]
+    with reading(file), file.open("x", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, [*COLUMNS, "alternatives"], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows({name: for_spreadsheet(cell) for name, cell in row.items()} for row in rows)
+    return len(rows)
+
+
+def _row(result: ScanResult, entry: Entry) -> dict[str, str]:
+    numeral = entry.numeral
+    place = f"line {numeral.line.number}, {_pin(result.manuscript, numeral)}"
+    row = {
+        "printed": numeral.readings[-1] if "/" in numeral.readings[-1] else numeral.readings[0],
+        "where": f"{result.document}, {place}" if result.document else place,
+        "missing": UNREVIEWED,
+    }
+    if not entry.candidates:
+        return row
+    first, *others = entry.candidates
+    alternatives = "; ".join(map(str, others))
+    return row | {"figure": first.figure.name, "part": first.part, "scale": first.scale, "alternatives": alternatives}
+
+
+def _pin(manuscript: Manuscript, numeral: Numeral) -> str:
+    """Words that find the numeral again after lines have moved."""
+    if numeral.cell and numeral.line.label and numeral.column:
+        return f'row "{numeral.line.label}", column "{numeral.column}"'
+    before = re.split(r"\n\n|[\t\ue000-\ue00f]", manuscript.text[max(0, numeral.start - REACH) : numeral.start])[-1]
+    after = re.split(r"\n\n|[\t\ue000-\ue00f]", manuscript.text[numeral.end : numeral.end + REACH])[0]
+    # At first it stops short of other numbers and sentences, so that a change to those leaves this claim standing.
+    near = re.split(r"\d\S*|[.?!]\s", before)[-1], re.split(r"\S*\d|[.?!]\s", after)[0]
+    for (left, right), (back, ahead) in [(near, WIDTHS[0]), *(((before, after), width) for width in WIDTHS)]:
+        head = re.findall(r"\S+\s*", left)[-back:]
+        tail = re.findall(r"\s*\S+", right)[:ahead]
+        quotation = readable("".join([*head, numeral.text, *tail]))
+        if len(manuscript.find(quotation)) == 1:
+            break
+    return f'"{quotation if manuscript.find(quotation) else numeral.text}"'

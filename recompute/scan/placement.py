@@ -1,0 +1,127 @@
+"""Which numeral each claim is about. A claim checks one numeral, and where that could be any of several, none."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from recompute.audit.claims import Claim
+from recompute.audit.printed import Counts
+from recompute.scan.finder import Finder, is_distinctive
+from recompute.scan.manuscript import Manuscript, Span, readable, words
+from recompute.scan.numerals import Numeral, find_numerals, parsed, spelling
+from recompute.scan.where import place_of
+
+# Past this many pairs of equal claims and numerals, they are paired in order and not by their words.
+MOST_PAIRS = 5_000
+NEARBY_CHARACTERS = 60
+
+
+@dataclass
+class Placement:
+    numerals: list[Numeral]
+    claims: dict[Numeral, list[Claim]] = field(default_factory=lambda: defaultdict(list))
+    # Claims that stand in words alone, such as `unknown`.
+    worded: list[Claim] = field(default_factory=list)
+    # Numerals that say again what a claim checks elsewhere, each with that other numeral.
+    repeats: dict[Numeral, Numeral] = field(default_factory=dict)
+    # Groups of claims, each with the numerals of which they could be any.
+    ambiguous: list[tuple[list[Claim], list[Numeral]]] = field(default_factory=list)
+    # Claims that are not in the manuscript, each with the reason.
+    stale: list[tuple[Claim, str]] = field(default_factory=list)
+
+
+def place_claims(manuscript: Manuscript, claims: Sequence[Claim]) -> Placement:
+    finder = Finder(manuscript, _split_as_claimed(find_numerals(manuscript), claims))
+    placement = Placement(list(finder.numerals))
+    rivals: dict[int, tuple[tuple[Numeral, ...], list[Claim]]] = {}
+    for claim in claims:
+        place = place_of(claim)
+        if found := finder.homes(claim, place):
+            for homes in found:
+                rivals.setdefault(id(homes), (homes, []))[1].append(claim)
+        elif spans := finder.wording(claim, place):
+            _cover(placement, finder, claim, spans[0])
+        else:
+            placement.stale.append((claim, finder.why_not(claim)))
+    # The narrowest first, so that a pinned claim leaves the other numerals to the rest.
+    for homes, group in sorted(rivals.values(), key=lambda rival: len(rival[0])):
+        _assign(placement, manuscript, group, homes)
+    loose = {claim.printed: claim for claim in claims if is_distinctive(claim) and not place_of(claim).is_pinned}
+    for claim in loose.values():
+        _add_repeats(placement, finder.spelt_like(claim))
+    placement.numerals.sort(key=lambda numeral: numeral.start)
+    return placement
+
+
+def nearby_words(manuscript: Manuscript, numeral: Numeral) -> set[str]:
+    if numeral.cell is not None:
+        return set(words(f"{numeral.line.label} {numeral.column}"))
+    return set(words(manuscript.text[max(0, numeral.start - NEARBY_CHARACTERS) : numeral.end + NEARBY_CHARACTERS // 2]))
+
+
+def _split_as_claimed(numerals: list[Numeral], claims: Iterable[Claim]) -> list[Numeral]:
+    """A count or an interval is two numerals where the claims take it as two, as in "from 38.8% to 40.6%"."""
+    claimed = {(spelling(printed), c.part.lower()) for c in claims if (printed := parsed(c.printed))}
+    spelt = {key for key, _ in claimed}
+
+    def is_split(numeral: Numeral) -> bool:
+        if not numeral.halves or not numeral.printed or spelling(numeral.printed) in spelt:
+            return False
+        keys = [spelling(half.printed) if half.printed else () for half in numeral.halves]
+        if numeral.is_loose:
+            return True
+        if isinstance(numeral.printed, Counts):
+            return claimed.issuperset(zip(keys, ("numerator", "denominator"), strict=True))
+        return spelt.issuperset(keys)
+
+    return [part for numeral in numerals for part in (numeral.halves if is_split(numeral) else [numeral])]
+
+
+def _cover(placement: Placement, finder: Finder, claim: Claim, span: Span) -> None:
+    """The claim takes the numerals within its wording. A date or a version becomes one."""
+    spoken = [numeral for numeral in finder.within(span) if not numeral.is_skipped]
+    inside = [numeral for numeral in spoken if numeral.is_listed] or spoken[:1]
+    text = readable(finder.manuscript.text[span[0] : span[1]])
+    if not inside and any(map(str.isdigit, text)):
+        inside = [Numeral(text, *span, finder.manuscript.line_at(span[0]), (text,), is_skipped=True)]
+        placement.numerals += inside
+    if not inside:
+        placement.worded.append(claim)
+    for numeral in inside:
+        placement.claims[numeral].append(claim)
+
+
+def _assign(placement: Placement, manuscript: Manuscript, claims: list[Claim], homes: Sequence[Numeral]) -> None:
+    free = [numeral for numeral in homes if numeral not in placement.claims] or list(homes)
+    if len(free) > len(claims) and not is_distinctive(claims[0]):
+        placement.ambiguous.append((claims, free))
+        return
+    for claim, numeral in _paired(manuscript, claims, free):
+        placement.claims[numeral].append(claim)
+
+
+def _paired(manuscript: Manuscript, claims: list[Claim], numerals: list[Numeral]) -> list[tuple[Claim, Numeral]]:
+    """Each claim with the numeral around which most of its words stand. None gets a second before all have one."""
+    if len(numerals) == 1 or len(claims) * len(numerals) > MOST_PAIRS:
+        return [(claim, numerals[at % len(numerals)]) for at, claim in enumerate(claims)]
+    said = [set(words(f"{claim.figure} {claim.where}")) for claim in claims]
+    near = [nearby_words(manuscript, numeral) for numeral in numerals]
+    ranked = sorted((-len(a & b), i, j) for i, a in enumerate(said) for j, b in enumerate(near))
+    chosen: dict[int, int] = {}
+    taken = set()
+    for may_share in (False, True):
+        for _, i, j in ranked:
+            if i not in chosen and (may_share or j not in taken):
+                chosen[i] = j
+                taken.add(j)
+    return [(claims[i], numerals[j]) for i, j in sorted(chosen.items())]
+
+
+def _add_repeats(placement: Placement, numerals: Sequence[Numeral]) -> None:
+    """A paper says its results again in other paragraphs. In a table or the same paragraph, it is another result."""
+    checked = [n for n in numerals if n in placement.claims]
+    blocks = {numeral.line.block for numeral in checked}
+    for numeral in numerals:
+        if checked and numeral.is_listed and numeral.cell is None and numeral.line.block not in blocks:
+            placement.repeats.setdefault(numeral, checked[0])
+            blocks.add(numeral.line.block)
