@@ -74,6 +74,10 @@ def test_a_good_grader_does_not_hide_a_yes_machine(tmp_path):
     assert "Grader b rejected only 0 of 10 controls" in run("audit", root).out
 
 
+def test_rejecting_everything_is_named_too(tmp_path):
+    assert finding_kinds(package(tmp_path, {"verdicts": verdicts(["hr"] * 10, [("x", "rr")] * 10)})) == {"no_machine"}
+
+
 @pytest.mark.parametrize("given", [["hh", "hh"], ["hrh", "rrh"], ["h", "r"]])
 def test_kappa_is_null_without_two_graders_who_vary(tmp_path, given):
     assert figures_of(package(tmp_path, {"verdicts": verdicts(given, [])}))["kappa[group=real]"]["value"] is None

@@ -7,6 +7,7 @@ from statsmodels.sandbox.stats.runs import runstest_1samp
 from checks.support import csv_text, figures_of, run, write_package
 
 WRAPPER = '{"state":"⟦paper⟧ ⟦quote⟧","question":"⟦claim⟧?"}'
+VERDICTS = {"real": "holds", "control": "rejected"}
 SHUFFLED = random.Random(1).sample(["real", "control"] * 15, 30)
 
 
@@ -18,7 +19,7 @@ def tables_of(groups=SHUFFLED, wrapper=WRAPPER):
     sealed = [{"item": item["item"], "grader": "a", "request_digest": f"d{item['item']}"} for item in items]
     verdicts = [
         request
-        | {"group": item["group"], "kind": item["kind"], "verdict": "rejected"}
+        | {"group": item["group"], "kind": item["kind"], "verdict": VERDICTS[item["group"]]}
         | {"wrapper_digest": hashlib.sha256(wrapper.encode()).hexdigest(), "started_at": f"2026-01-01T00:00:{n:02}Z"}
         for n, (item, request) in enumerate(zip(items, sealed, strict=True))
     ]

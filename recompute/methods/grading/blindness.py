@@ -40,7 +40,7 @@ def findings(study: Study) -> Iterator[Finding]:
         yield Finding(
             "blind",
             "Blind by the package's digests: every request is the sealed one, with one item in its grader's one "
-            "wrapper, and the groups were shuffled.",
+            "wrapper, and the order of the groups passes a test of randomness.",
         )
 
 

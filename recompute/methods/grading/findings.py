@@ -49,3 +49,6 @@ def _from_verdicts(study: Study) -> Iterator[Finding]:
                 "yes_machine",
                 f"Grader {figure.keys['grader']} rejected only {counts(figure)} controls, so its `holds` says little.",
             )
+    held = study.find("correct", group="real")
+    if held and held.interval and held.interval.high < 0.5:
+        yield Finding("no_machine", f"Only {counts(held)} real records held, so rejecting the controls says little.")
