@@ -1,0 +1,37 @@
+"""The command that writes the page."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from recompute.cli.common import HERE, PackageArgument, StudyOption, opened
+from recompute.output.audit import headline
+from recompute.output.terminal import say
+from recompute.report import write_report
+
+app = typer.Typer()
+
+
+@app.command()
+def report(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")],
+    package: PackageArgument = HERE,
+    study: StudyOption = None,
+    claims: Annotated[Path | None, typer.Option(help="A claims file to check in place of the package's own.")] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Also fail on accepted and not recomputable claims.")
+    ] = False,
+) -> None:
+    """Write the audit as one page, on which every number leads to its rows.
+
+    The page is written whatever the verdict, and the exit code is the audit's.
+
+    Try: recompute report --output report.html
+    """
+    with opened(package) as workspace:
+        result = write_report(workspace, output, study, claims, strict=strict)
+    for message in [*result.damage, *result.errors]:
+        say(message, "red")
+    say(f"Wrote {output}. {headline(result)}")
+    raise typer.Exit(result.exit_code)

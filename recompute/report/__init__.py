@@ -1,0 +1,55 @@
+"""The report: one self-contained page on which every number leads to its rows."""
+
+import tempfile
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from recompute.audit.claims import Claim
+from recompute.audit.run import AuditResult, audit
+from recompute.engine.workspace import Workspace
+from recompute.errors import InputError, reading
+
+__all__ = ["write_report"]
+
+EXTRA = ("altair", "jinja2", "vl_convert")
+
+
+def write_report(
+    workspace: Workspace,
+    output: Path,
+    study: str | None = None,
+    claims: Path | Sequence[Claim] | None = None,
+    *,
+    strict: bool = False,
+) -> AuditResult:
+    """Audit a package and write its page, whatever the verdict. Returns the audit."""
+    if not all(map(find_spec, EXTRA)):
+        raise InputError("The report needs the extra `report`: pip install 'recompute-kit[report]'.")
+    from recompute.report.page import render
+
+    _check_output(output, workspace, claims)
+    result = audit(workspace, study, claims, strict=strict)
+    page = render(workspace.descriptor, result, only=study, has_given_claims=claims is not None)
+    _write(output, page)
+    return result
+
+
+def _check_output(output: Path, workspace: Workspace, claims: object) -> None:
+    descriptor = workspace.descriptor
+    inputs = [descriptor.file, *(resource.file for resource in descriptor.resources)]
+    with reading(output):
+        if output.resolve() in {file.resolve() for file in (*inputs, claims) if isinstance(file, Path)}:
+            raise InputError(f"{output}: the report would replace one of its own inputs. Name another file.")
+        if output.exists() and not output.is_file():
+            raise InputError(f"{output}: not a regular file. Name one, such as report.html.")
+        if not output.parent.is_dir():
+            raise InputError(f"{output}: there is no folder {output.parent}.")
+
+
+def _write(output: Path, page: str) -> None:
+    """In one step, so that an interruption leaves the earlier report."""
+    with reading(output), tempfile.TemporaryDirectory(dir=output.resolve().parent, prefix=".writing-") as folder:
+        draft = Path(folder) / "report.html"
+        draft.write_text(page, encoding="utf-8", newline="\n")
+        draft.replace(output.resolve())

@@ -1,0 +1,142 @@
+"""What each number opens to, as data for the page's script. Texts and samples are stored once and shared."""
+
+import shlex
+import textwrap
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+
+from recompute.audit.comparison import DIFFERS
+from recompute.audit.verdict import BASES, Verdict
+from recompute.engine import explanation
+from recompute.engine.figure import Figure
+from recompute.engine.loading import Table
+from recompute.engine.printing import counts, digits
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+from recompute.errors import InputError, excerpt
+from recompute.output.audit import rests_on
+from recompute.output.data import ends
+from recompute.package.descriptor import PROVENANCE
+from recompute.report.samples import Sampler
+
+MOST_OUTCOMES = 12
+MOST_CLAIMS = 20
+# The name that the audit gives to a claim's own SELECT.
+CLAIM_SQL = "its SQL"
+
+
+class Evidence:
+    def __init__(self, verdicts: Iterable[Verdict]) -> None:
+        self._claims: dict[tuple[str, str], list[Verdict]] = defaultdict(list)
+        for verdict in sorted(verdicts, key=lambda verdict: verdict.verdict != DIFFERS):
+            if verdict.figure:
+                self._claims[_identity(verdict.figure)].append(verdict)
+        self._samplers: dict[str, Sampler] = {}
+        self._places: dict[tuple[str, str], int] = {}
+        self._figures: list[dict[str, object]] = []
+        self._shared: dict[Hashable, int] = {}
+
+    def add(self, study: Study, figure: Figure) -> int:
+        """The figure's place in the data."""
+        if (identity := _identity(figure)) not in self._places:
+            self._places[identity] = len(self._figures)
+            self._figures.append(self._record(study, figure))
+        return self._places[identity]
+
+    def differs(self, figure: Figure) -> bool:
+        return any(verdict.verdict == DIFFERS for verdict in self._claims.get(_identity(figure), ()))
+
+    def as_json(self) -> dict[str, object]:
+        return {"figures": self._figures, "shared": list(self._shared)}
+
+    def _share(self, content: Hashable) -> int:
+        return self._shared.setdefault(content, len(self._shared))
+
+    def _record(self, study: Study, figure: Figure) -> dict[str, object]:
+        is_claim = figure.definition.path == CLAIM_SQL
+        is_named = not is_claim and figure.metric in study.definitions
+        claims = self._printings(self._claims.get(_identity(figure), []))
+        record: dict[str, object] = {
+            "study": study.name,
+            "name": f"{study.name}: a claim's own SQL" if is_claim else figure.name,
+            "command": f"recompute explain {shlex.quote(figure.name)}" if is_named else "",
+            "about": self._share(figure.definition.description),
+            "value": "undefined" if figure.value is None else excerpt(digits(figure, 10).text, 400),
+            "counts": counts(figure).text if figure.denominator is not None else "",
+            "interval": ends(figure, 6),
+            "method": figure.interval and self._share(figure.interval.method),
+            "reason": figure.reason,
+            "input": figure.is_input,
+            "claims": claims[:MOST_CLAIMS],
+            "unlisted": max(0, len(claims) - MOST_CLAIMS) or None,
+        }
+        try:
+            record |= self._origin(study, figure, is_claim=is_claim)
+            record["samples"] = self._samples(study, figure)
+        except InputError as error:
+            record["problem"] = " ".join(error.messages)
+        return record
+
+    def _printings(self, verdicts: list[Verdict]) -> list[list[object]]:
+        """Claims that differ only in where they stand are one entry."""
+        places: dict[tuple[object, ...], list[str]] = defaultdict(list)
+        for verdict in verdicts:
+            claim, rows = verdict.claim, rests_on([verdict])
+            basis = f"By {BASES[verdict.basis]}; rests on {rows}." if verdict.basis and rows else ""
+            alike = (verdict.verdict, claim.printed, verdict.recomputed, verdict.note, self._share(basis))
+            places[alike].append(claim.where or claim.place)
+        return [
+            [*alike, self._share(excerpt(" · ".join(dict.fromkeys(where)), 400))] for alike, where in places.items()
+        ]
+
+    def _origin(self, study: Study, figure: Figure, *, is_claim: bool) -> dict[str, object]:
+        sql = _claim_sql(study, figure.definition) if is_claim else explanation.pasteable_sql(study, figure)
+        # The figures of one definition differ only in their closing condition.
+        definition, where, condition = sql.rpartition("\nwhere ")
+        lineage = study.catalog.lineage(figure.definition)
+        steps = [*map(_step, lineage.relations), *map(_file, lineage.tables)]
+        return {
+            "file": self._share("" if is_claim else figure.definition.path),
+            "sql": [self._share(part) for part in (definition, where + condition)],
+            "outcomes": self._share(_capped(explanation.outcomes(study, figure))),
+            "steps": self._share(tuple(map(self._share, steps))),
+        }
+
+    def _samples(self, study: Study, figure: Figure) -> list[int]:
+        if study.name not in self._samplers:
+            self._samplers[study.name] = Sampler(study)
+        return [
+            self._share((self._share((sample.description, sample.columns)), sample.total, sample.rows))
+            for sample in self._samplers[study.name].samples(figure)
+        ]
+
+
+def _identity(figure: Figure) -> tuple[str, str]:
+    return figure.study, figure.definition.sql if figure.definition.path == CLAIM_SQL else figure.name
+
+
+def _claim_sql(study: Study, query: Relation) -> str:
+    """A claim names views without their study, which `recompute sql` needs where a package has several."""
+    select = study.catalog.select(query)
+    steps = [f"{name} as (from {study.name}.{name})" for schema, name in sorted(select.mentions) if not schema]
+    return "with " + ",\n".join(steps) + f"\nfrom (\n{textwrap.indent(select.sql, '    ')}\n)" if steps else select.sql
+
+
+def _step(relation: Relation) -> tuple[str, str, str]:
+    """Generated SQL is left out: it can hold whole tables."""
+    return (
+        relation.name,
+        relation.description,
+        relation.sql if relation.path and isinstance(relation.source, str) else "",
+    )
+
+
+def _file(table: Table) -> tuple[str, str, str]:
+    return table.name, f"{table.path}: {PROVENANCE[table.parts[0].provenance]}.", ""
+
+
+def _capped(outcomes: dict[str, int]) -> tuple[tuple[str, int], ...]:
+    listed = [(excerpt(outcome, 100), total) for outcome, total in outcomes.items()]
+    rest = listed[MOST_OUTCOMES:]
+    others = [(f"{len(rest):,} other outcomes", sum(total for _, total in rest))] if rest else []
+    return (*listed[:MOST_OUTCOMES], *others)

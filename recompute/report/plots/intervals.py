@@ -1,0 +1,88 @@
+"""Estimates with their intervals, one to a row or one to a column."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import altair as alt
+
+from recompute.engine.figure import Figure
+from recompute.report.plots.drawing import BLUE, MUTED, VERMILION, Record, chart, label, slot_axis, slots, svg
+
+ROW_HEIGHT = 24
+
+
+@dataclass(frozen=True)
+class Estimate:
+    name: str
+    figure: Figure
+    # A second line of the label in a column, or text at the end of a row.
+    detail: str = ""
+    # Drawn as a vermilion diamond, not a blue dot.
+    is_marked: bool = False
+
+
+def measured(figure: Figure) -> Record:
+    """Its value and ends as floats, None where it has none."""
+    value = None if figure.value is None or isinstance(figure.value, str) else float(figure.value)
+    low, high = (figure.interval.low, figure.interval.high) if figure.interval else (None, None)
+    return {"value": value, "low": low, "high": high}
+
+
+def span(figures: Sequence[Figure], *included: float) -> tuple[float, float]:
+    """A range that holds every value and interval, and that is never empty."""
+    ends = [*included, *(end for figure in figures for end in measured(figure).values() if end is not None)]
+    low, high = min(ends, default=0), max(ends, default=1)
+    return (low, high) if low < high else (low, low + max(abs(low), 1))
+
+
+def rows(
+    estimates: Sequence[Estimate],
+    title: str,
+    domain: tuple[float, float],
+    form: str = "~%",
+    *,
+    line_at: float | None = None,
+) -> str:
+    count = len(estimates)
+    scale = alt.Scale(domain=domain, nice=4, zero=False)
+    x = alt.X("value:Q", scale=scale, axis=alt.Axis(title=title, format=form, tickCount=4))
+    lines = 2 if any("\n" in estimate.name for estimate in estimates) else 1
+    axis = slot_axis(count, title=None, domain=False, labelOffset=-6 * (lines - 1))
+    y = alt.Y("slot:Q", scale=slots(count, reverse=True), axis=axis)
+    base = chart(_records(estimates)).encode(y)
+    layers = [
+        base.mark_rule(strokeWidth=1.6).encode(alt.X("low:Q", title=title), alt.X2("high:Q"), _colour()),
+        _points(base).encode(x),
+        base.mark_text(align="left", dx=12, color=MUTED).encode(x=alt.XValue("width"), text="detail:N"),
+    ]
+    if line_at is not None:
+        layers.append(chart([{"value": line_at}]).mark_rule(color=MUTED, strokeDash=[4, 3]).encode(x))
+    names = [[label(line) for line in estimate.name.split("\n")[:2]] for estimate in estimates]
+    return svg(layers, (ROW_HEIGHT + 10 * (lines - 1)) * count, width=150, names=names)
+
+
+def columns(estimates: Sequence[Estimate], titles: tuple[str, str], domain: tuple[float, float]) -> str:
+    count = len(estimates)
+    x = alt.X("slot:Q", scale=slots(count), axis=slot_axis(count, title=titles[0]))
+    scale = alt.Scale(domain=domain, nice=4)
+    y = alt.Y("value:Q", scale=scale, axis=alt.Axis(title=titles[1], format="~%", tickCount=4))
+    base = chart(_records(estimates)).encode(x)
+    bars = base.mark_rule(strokeWidth=1.6).encode(alt.Y("low:Q", title=titles[1]), alt.Y2("high:Q"), _colour())
+    return svg([bars, _points(base).encode(y)], 170, names=[[estimate.name, estimate.detail] for estimate in estimates])
+
+
+def _records(estimates: Sequence[Estimate]) -> list[Record]:
+    return [
+        measured(estimate.figure)
+        | {"slot": slot, "detail": estimate.detail}
+        | ({"colour": VERMILION, "shape": "diamond"} if estimate.is_marked else {"colour": BLUE, "shape": "circle"})
+        for slot, estimate in enumerate(estimates)
+    ]
+
+
+def _colour() -> alt.Color:
+    return alt.Color("colour:N", scale=None)
+
+
+def _points(base: alt.Chart) -> alt.Chart:
+    return base.mark_point(filled=True, size=64, opacity=1).encode(_colour(), alt.Shape("shape:N", scale=None))

@@ -1,0 +1,81 @@
+"""The plots of a scores study: a panel for each task and scorer."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from recompute.engine.figure import Figure
+from recompute.engine.printing import Cell, PrintedTable, digits, interval, number, percent
+from recompute.engine.study import Study
+from recompute.output.data import ends
+from recompute.report.plots.drawing import label
+from recompute.report.plots.intervals import Estimate, measured, rows, span
+from recompute.report.plots.plot import MOST_PANELS, Panel, Plot, left_out
+
+MOST_ROWS = 30
+
+
+def plots(study: Study) -> Iterator[Plot]:
+    yield _plot(
+        "Systems with their intervals",
+        "Means of item means, the highest first. Bars are 95% intervals. Overlapping bars do not show that two "
+        "systems are alike: the paired difference is the test.",
+        (figure for figure in study.figures("mean") if "over" not in figure.keys),
+        lambda figure: figure.keys.get("system", "All rows"),
+    )
+    compared = set(study.rows("select system, versus, task, scorer from compared_series"))
+    yield _plot(
+        "Paired differences",
+        "One system minus another, on the items that both scored. Bars are 95% intervals, not adjusted for the number "
+        "of comparisons; the dashed line is no difference.",
+        (
+            figure
+            for figure in study.figures("difference")
+            if tuple(map(figure.keys.get, ("system", "versus", "task", "scorer"))) in compared
+        ),
+        lambda figure: f"{figure.keys['system']}\n− {figure.keys['versus']}",
+    )
+
+
+def _plot(title: str, caption: str, figures: Iterable[Figure], name: Callable[[Figure], str]) -> Plot:
+    contests: dict[str, list[Estimate]] = {}
+    for figure in figures:
+        if figure.value is not None:
+            contest = ", ".join(f"{key} {figure.keys[key]}" for key in ("task", "scorer") if key in figure.keys)
+            contests.setdefault(contest, []).append(Estimate(name(figure), figure, _value(figure).text))
+    drawn = {
+        contest[:1].upper() + contest[1:]: sorted(estimates, key=lambda e: -measured(e.figure)["value"])[:MOST_ROWS]
+        for contest, estimates in sorted(contests.items())[:MOST_PANELS]
+    }
+    numbers = [
+        [" ".join(filter(None, (estimate.name, contest and f"({contest})"))), _value(figure), _interval(figure)]
+        for contest, estimates in drawn.items()
+        for estimate in estimates
+        for figure in [estimate.figure]
+    ]
+    caption += left_out(len(drawn), len(contests), "panels")
+    caption += left_out(MOST_ROWS, max(map(len, contests.values()), default=0), "rows")
+    panels = [_panel(contest, estimates) for contest, estimates in drawn.items()]
+    return Plot(title, caption, panels, PrintedTable(title, ["", "Value", "95% interval"], numbers))
+
+
+def _panel(title: str, estimates: list[Estimate]) -> Panel:
+    figures = [estimate.figure for estimate in estimates]
+    is_share = all(figure.unit != "number" for figure in figures)
+    form = "~%" if is_share else "~g"
+    if figures[0].metric == "difference":
+        drawing = rows(estimates, "Difference", span(figures, 0), f"+{form}", line_at=0)
+    else:
+        drawing = rows(estimates, "Mean score", (0, 1) if is_share else span(figures), form)
+    spoken = (f"{label(estimate.name, 80)}, {estimate.detail} ({_interval(estimate.figure)})" for estimate in estimates)
+    return Panel(title, "; ".join(spoken) + ".", drawing)
+
+
+def _value(figure: Figure) -> Cell:
+    if figure.unit == "difference":
+        return number(figure, 1, scale=100, form="{} pts", signed=True)
+    return percent(figure) if figure.unit == "rate" else digits(figure, 4)
+
+
+def _interval(figure: Figure) -> Cell:
+    if figure.unit == "difference":
+        return interval(figure, form="{}", signed=True)
+    return Cell(ends(figure), figure) if figure.unit == "number" and figure.interval else interval(figure)

@@ -1,0 +1,104 @@
+"""A few of the rows behind a figure. One query serves all the figures that share a source and a set of keys."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from recompute.engine.database import identifier
+from recompute.engine.figure import Figure, key_text
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+from recompute.errors import excerpt
+from recompute.report.samples import decisions, grading, replay, scores
+from recompute.report.samples.source import Source
+
+MOST_ROWS = 8
+MOST_COLUMNS = 12
+MOST_VIEWS = 3
+CELL_CHARACTERS = 100
+
+# By method. None leaves a figure to the views that its SQL reads.
+SOURCES: dict[str, Callable[[Study, Figure], list[Source] | None]] = {
+    "replay": replay.sources,
+    "grading": grading.sources,
+    "decisions": decisions.sources,
+    "scores": scores.sources,
+}
+
+Rows = tuple[tuple[str | None, ...], ...]
+
+
+@dataclass(frozen=True)
+class Sample:
+    description: str
+    columns: tuple[str, ...]
+    rows: Rows
+    total: int
+
+
+class Sampler:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._defaults = {key: value for method in study.methods for key, value in method.default_keys.items()}
+        self._columns: dict[str, list[str]] = {}
+        self._groups: dict[tuple[Source, tuple[str, ...]], dict[tuple[str, ...], tuple[int, Rows]]] = {}
+
+    def samples(self, figure: Figure) -> list[Sample]:
+        # A figure that a plot defines says which method's rows it counts.
+        method = self._study.method_of(figure.definition)
+        choose = SOURCES.get(method.name if method else figure.definition.options.get("method", ""))
+        known = choose(self._study, figure) if choose else None
+        return [self._sample(source, figure) for source in (self._views(figure) if known is None else known)]
+
+    def _views(self, figure: Figure) -> list[Source]:
+        catalog = self._study.catalog
+        read = (
+            name.removeprefix("padded_") if name not in catalog.tables else name
+            for name in catalog.reads(figure.definition)
+        )
+        names = [name for name in read if name in catalog.tables or name in catalog.relations]
+        sources = []
+        for name in names[:MOST_VIEWS]:
+            catalog.create(name)
+            sql = f"from {identifier(catalog.study)}.{identifier(name)}"
+            columns = self._columns_of(sql)
+            keys = " and ".join(key for key in figure.keys if key in columns)
+            description = f"Rows of {name}{f' with this {keys}' if keys else ''}, before any condition in the SQL."
+            sources.append(Source(description, sql, tuple(columns[:MOST_COLUMNS])))
+        return sources
+
+    def _sample(self, source: Source, figure: Figure) -> Sample:
+        # A default applies to the method's own rows. In a view that package SQL reads, it could hide the rows meant.
+        implied = {} if figure.definition.is_own else self._defaults
+        keys = {key: value for key, value in (implied | figure.keys).items() if key in self._columns_of(source.sql)}
+        if (source, tuple(keys)) not in self._groups:
+            self._groups[source, tuple(keys)] = self._grouped(source, tuple(keys))
+        total, rows = self._groups[source, tuple(keys)].get(tuple(keys.values()), (0, ()))
+        return Sample(source.description, source.shown, rows, total)
+
+    def _columns_of(self, sql: str) -> list[str]:
+        if sql not in self._columns:
+            self._columns[sql] = columns_of(self._study, sql)
+        return self._columns[sql]
+
+    def _grouped(self, source: Source, keys: tuple[str, ...]) -> dict[tuple[str, ...], tuple[int, Rows]]:
+        fields = "".join(f", c{place} := {identifier(name)}" for place, name in enumerate(source.shown))
+        cells = ", ".join(f"left(r.c{place}::varchar, {CELL_CHARACTERS + 1})" for place in range(len(source.shown)))
+        found = self._study.rows(
+            f"select {''.join(f'{identifier(key)}::varchar, ' for key in keys)}count(*), "
+            f"list_transform(min(struct_pack(rank := {source.rank}{fields}), {MOST_ROWS}), lambda r: [{cells}]) "
+            f"from (\n{source.sql}\n) group by all"
+        )
+        return {
+            tuple(map(key_text, keys, values)): (total, tuple(tuple(map(_shortened, row)) for row in rows))
+            for *values, total, rows in found
+            if total and None not in values
+        }
+
+
+def columns_of(study: Study, sql: str) -> list[str]:
+    with study.catalog.running(Relation(study.name, "", sql)):
+        return list(study.catalog.database.columns(f"from (\n{sql}\n)"))
+
+
+def _shortened(cell: str | None) -> str | None:
+    return None if cell is None else excerpt(cell, CELL_CHARACTERS)

@@ -1,0 +1,103 @@
+"""All that the page says of one study."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from recompute.audit.run import AuditResult, StudyAudit, tally
+from recompute.audit.verdict import Verdict
+from recompute.engine.printing import PrintedTable
+from recompute.engine.study import Study
+from recompute.errors import InputError
+from recompute.output.audit import rests_on
+from recompute.package.descriptor import PROVENANCE, Descriptor, Resource
+from recompute.report.plots import plots
+from recompute.report.plots.plot import Plot
+
+REGISTRATION_FINDINGS = ("registration", "addendum")
+
+Part = TypeVar("Part")
+
+
+@dataclass
+class Section:
+    name: str
+    # None if it could not be opened.
+    study: Study | None
+    verdicts: list[Verdict]
+    resources: list[Resource]
+    sources: list[str]
+    licences: list[str]
+    findings: list[str]
+    registration: list[str]
+    tags: list[str]
+    digests: list[tuple[object, ...]] = field(default_factory=list)
+    tables: list[PrintedTable] = field(default_factory=list)
+    plots: list[Plot] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    @property
+    def title(self) -> str:
+        return self.study.declaration.title if self.study else self.name
+
+    @property
+    def tally(self) -> dict[str, int]:
+        return tally(self.verdicts)
+
+    @property
+    def rests_on(self) -> str:
+        return rests_on(self.verdicts)
+
+    @property
+    def provenance(self) -> list[str]:
+        kinds = (resource.provenance for resource in self.resources if resource.schema)
+        return [PROVENANCE[kind] for kind in dict.fromkeys(kinds) if kind != "declared"]
+
+
+def section(descriptor: Descriptor, entry: StudyAudit, result: AuditResult) -> Section:
+    study = entry.study
+    tags = {
+        "model-graded": any(finding.kind == "model_graded" for finding in entry.findings),
+        "not as sealed": study and study.damage,
+        "cannot be opened": study is None,
+    }
+    made = Section(
+        name=entry.name,
+        study=study,
+        verdicts=[verdict for verdict in result.verdicts if verdict.study == entry.name],
+        resources=[resource for resource in descriptor.resources_of(entry.name).values() if not resource.is_claims],
+        sources=_credits(descriptor, entry.name, "sources", ("title", "path")),
+        licences=_credits(descriptor, entry.name, "licenses", ("name",)),
+        findings=[finding.message for finding in entry.findings if finding.kind not in REGISTRATION_FINDINGS],
+        registration=[finding.message for finding in entry.findings if finding.kind in REGISTRATION_FINDINGS],
+        tags=[tag for tag, applies in tags.items() if applies],
+    )
+    if study:
+        made.tables = _attempt(study.tables, made.problems)
+        made.plots = _attempt(lambda: plots(study), made.problems)
+        if study.has("registrations"):
+            made.digests = study.rows(
+                "select step, event, declaration_digest, corpus_digest from registrations order by step"
+            )
+    return made
+
+
+def _attempt(make: Callable[[], Iterable[Part]], problems: list[str]) -> list[Part]:
+    """SQL that no claim needed can still fail here. The page then says so, and keeps the verdict."""
+    try:
+        return list(make())
+    except InputError as error:
+        problems += [message for message in error.messages if message not in problems]
+        return []
+
+
+def _credits(descriptor: Descriptor, study: str, member: str, parts: tuple[str, ...]) -> list[str]:
+    """Nothing has checked the shape of these members, so whatever is not text is passed over."""
+    found = (
+        ", ".join(credit[part] for part in parts if isinstance(credit.get(part), str))
+        for resource in descriptor.source["resources"]
+        if resource["name"].startswith(f"{study}.") and isinstance(resource.get(member), list)
+        for credit in resource[member]
+        if isinstance(credit, dict)
+    )
+    return list(dict.fromkeys(filter(None, found)))
