@@ -1,0 +1,51 @@
+"""Groups of tasks in an lm-evaluation-harness run, and which of their two averages was printed."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from recompute.importers.lm_eval_files import Run
+from recompute.importers.lm_eval_tasks import Printed, Series
+from recompute.importers.logs import as_number, optional
+
+# A task's size, and its mean and standard error as printed.
+Member = tuple[int, float, float]
+
+
+def children(run: Run, group: str) -> list[str]:
+    return [str(name) for name in optional(run.part("group_subtasks"), group, list, str(run.file)) if name != group]
+
+
+def is_group(run: Run, name: str) -> bool:
+    return bool(children(run, name)) or (name in run.part("groups") and name not in run.part("configs"))
+
+
+def leaves(run: Run, group: str) -> list[str]:
+    seen, pending = {group}, [group]
+    while pending:
+        new = [name for name in children(run, pending.pop()) if name not in seen]
+        seen.update(new)
+        pending += new
+    return sorted(name for name in seen - {group} if not children(run, name))
+
+
+def weighting(printed: Printed, members: Mapping[str, Series]) -> str:
+    """The results do not record it, so it is read from their own numbers: `equal` only if they fit that better."""
+    tasks = [
+        (len(series.rows), as_number(series.printed.value) or 0.0, as_number(series.printed.stderr) or 0.0)
+        for series in members.values()
+    ]
+    given = (as_number(printed.value) or 0.0, as_number(printed.stderr) or 0.0)
+    for value, equal, by_size in zip(given, _equal(tasks), _by_size(tasks), strict=True):
+        if not math.isclose(equal, by_size, rel_tol=1e-12):
+            return "equal" if abs(value - equal) < abs(value - by_size) else "size"
+    return "size"
+
+
+def _equal(tasks: Sequence[Member]) -> tuple[float, float]:
+    return sum(mean for _, mean, _ in tasks) / len(tasks), math.hypot(*(e for _, _, e in tasks)) / len(tasks)
+
+
+def _by_size(tasks: Sequence[Member]) -> tuple[float, float]:
+    total = sum(n for n, _, _ in tasks)
+    pooled = sum((n - 1) * n * error * error for n, _, error in tasks) / max(1, total - len(tasks))
+    return sum(n * mean for n, mean, _ in tasks) / total, math.sqrt(pooled / total)

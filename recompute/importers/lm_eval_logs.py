@@ -1,0 +1,138 @@
+"""Output of lm-evaluation-harness: the samples become rows, and the results become claims."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from recompute.errors import InputError, excerpt
+from recompute.importers import lm_eval_groups as groups
+from recompute.importers.imported import Imported, Request
+from recompute.importers.lm_eval_files import Run, is_results, is_samples, read_runs
+from recompute.importers.lm_eval_tasks import LIKELIHOODS, Printed, Series, printed_metrics, read_task
+from recompute.importers.logs import (
+    add_rows,
+    as_number,
+    blank_study,
+    claim,
+    holds_log,
+    own_figure,
+    sql_rows,
+    unique_system,
+    unsettled,
+)
+
+MEANS = ("mean", "nanmean")
+
+
+def recognises(source: Path) -> bool:
+    return holds_log(source, is_results) or is_samples(source)
+
+
+def read(request: Request) -> Imported:
+    builder = _Builder(request.study, blank_study(request, "Imported from lm-evaluation-harness"))
+    runs = read_runs(request.sources)
+    for run in runs:
+        builder.add(run)
+    if not builder.imported.rows:
+        raise InputError(f"{runs[0].file}: no samples with scores are beside it. Run the harness with --log_samples.")
+    return builder.finish()
+
+
+@dataclass
+class _Builder:
+    study: str
+    imported: Imported
+    taken: set[tuple[str, str]] = field(default_factory=set)
+    # What the study's own figures must cover: each scorer's aggregation, and the systems that ran each group.
+    aggregations: set[tuple[str, str]] = field(default_factory=set)
+    members: dict[tuple[str, tuple[str, ...]], set[str]] = field(default_factory=dict)
+
+    def add(self, run: Run) -> None:
+        names = list(run.part("results"))
+        tasks = {name: read_task(run, name) for name in names if not groups.is_group(run, name)}
+        system = unique_system(run.model, names, self.taken, self.imported, run.file)
+        self.imported.files += [run.file, *run.sample_files.values()]
+        for task, found in tasks.items():
+            self._add_rows(run.sample_files.get(task, run.file), system, task, found)
+            for series in found:
+                self._claim_task(run, {"system": system, "task": task, "scorer": series.name}, series)
+        for group in (name for name in names if name not in tasks):
+            for printed in printed_metrics(run, group).values():
+                self._claim_group(run, system, group, printed, tasks)
+
+    def finish(self) -> Imported:
+        figures = self.imported.figures
+        if self.aggregations:
+            has_length = any("length" in rows.columns for rows in self.imported.rows)
+            listed = sql_rows(sorted(self.aggregations))
+            figures |= own_figure("lm_eval_metric", aggregations=listed, length="length" if has_length else "null")
+        if self.members:
+            rows = [(group, sorted(systems), tasks) for (group, tasks), systems in sorted(self.members.items())]
+            figures |= own_figure("lm_eval_group", groups=sql_rows(rows))
+        self.imported.limits.append("The scores are those in the samples. No answer was graded again.")
+        return self.imported
+
+    def _add_rows(self, file: Path, system: str, task: str, found: list[Series]) -> None:
+        header = ["system", "task", "scorer", "item", "score", "item_digest"]
+        if any(series.aggregation in LIKELIHOODS[1:] for series in found):
+            header.append("length")
+        rows = (
+            (number, [system, task, series.name, item, _text(score), digest, _text(length)][: len(header)])
+            for series in found
+            for number, item, score, length, digest in series.rows
+        )
+        if any(series.rows for series in found):
+            add_rows(self.imported, file, header, rows)
+
+    def _claim_task(self, run: Run, keys: dict[str, str], series: Series) -> None:
+        for statistic, value, where in _numbers(run, keys["task"], series.printed):
+            if series.doubt or series.aggregation in MEANS[: 2 if statistic == "mean" else 1]:
+                self._claim(statistic, keys, value, where, series.doubt)
+            elif statistic == "stderr":
+                self._claim(statistic, keys, value, where, "it is a bootstrap's, whose draws are not in the results")
+            elif series.aggregation in ("median", *LIKELIHOODS):
+                self.aggregations.add((series.name, series.aggregation))
+                self._claim("lm_eval_metric", keys | {"aggregation": series.aggregation}, value, where)
+            else:
+                doubt = f"the kit has no definition of its aggregation, {excerpt(series.aggregation.splitlines()[0])}"
+                self._claim(statistic, keys, value, where, doubt)
+
+    def _claim_group(
+        self, run: Run, system: str, group: str, printed: Printed, tasks: Mapping[str, list[Series]]
+    ) -> None:
+        leaves = groups.leaves(run, group)
+        members = {
+            task: series
+            for task in leaves
+            for series in tasks.get(task, ())
+            if series.printed.title() == printed.title()
+        }
+        keys, doubt = {"system": system, "group": group, "scorer": printed.title().replace(",", "/")}, ""
+        if not members or not set(leaves) <= tasks.keys():
+            doubt = "the results do not list the tasks of this group"
+        elif any(series.doubt or series.aggregation != "mean" for series in members.values()):
+            doubt = "one of its tasks has no mean that the rows give"
+        else:
+            keys["weighting"] = groups.weighting(printed, members)
+            self.members.setdefault((group, tuple(leaves)), set()).add(system)
+        for statistic, value, where in _numbers(run, group, printed):
+            self._claim("lm_eval_group", keys | {"statistic": statistic}, value, where, doubt)
+
+    def _claim(self, metric: str, keys: dict[str, str], value: Any, where: str, doubt: str = "") -> None:
+        if doubt or (number := as_number(value)) is None:
+            self.imported.claims.append(unsettled(value, where, doubt or "the results give no number"))
+        else:
+            self.imported.claims.append(claim(self.study, metric, keys, number, where))
+
+
+def _numbers(run: Run, name: str, printed: Printed) -> Iterator[tuple[str, Any, str]]:
+    """The mean and its standard error, each with its place."""
+    where = f"{run.file.name}, {excerpt(name)}"
+    yield "mean", printed.value, f"{where}, {excerpt(printed.title())}"
+    if printed.stderr is not None:
+        yield "stderr", printed.stderr, f"{where}, {excerpt(printed.title('_stderr'))}"
+
+
+def _text(number: float | None) -> str:
+    return "" if number is None else repr(number)
