@@ -45,7 +45,7 @@ _ENDS = r"(?!(?![xkM]\b)\w|\.\d)"
 _NUMERAL = re.compile(
     rf"(?P<symbol>(?<![-=<>])(?:[<>]=?|[≤≥]) ?)?{_STARTS}(?:"
     rf"(?P<a0>{_COUNT}){_OF}(?P<b0>{_COUNT})(?! ?%|/\d)"
-    rf"|\[(?P<a1>{_DIGITS})[,;]{_GAP}?(?P<b1>{_DIGITS})\](?: ?%)?"
+    rf"|\[(?P<a1>{_DIGITS})[,;]{_GAP}?(?P<b1>{_DIGITS})[\])](?: ?%)?"
     rf"|\((?P<a2>{_DIGITS})[,;]{_GAP}(?P<b2>{_DIGITS})\)"
     rf"|(?P<a3>{_DIGITS})(?:{_GAP}to{_GAP}| ?– ?|-)(?P<b3>{_DIGITS})"
     rf"|(?<=between{_GAP})(?P<a4>{_DIGITS}){_GAP}and{_GAP}(?P<b4>{_DIGITS})"
@@ -54,7 +54,8 @@ _NUMERAL = re.compile(
     rf"|(?<=[\d%]/){_DIGITS}{_ENDS}",
     re.IGNORECASE,
 )
-_COMPARISON = re.compile(rf"\b({_any(w for w in COMPARISONS if w[0].isalpha())}){_GAP}\Z", re.IGNORECASE)
+_BOUND_WORDS = _any(words for words in COMPARISONS if words[0].isalpha())
+_COMPARISON = re.compile(rf"\b({_BOUND_WORDS}){_GAP}(?:(?:its|our|the) )?\Z", re.IGNORECASE)
 
 parsed = lru_cache(maxsize=4096)(parse_printed)
 
@@ -151,7 +152,7 @@ def _numerals(manuscript: Manuscript, match: re.Match[str], mask: bytearray) -> 
 def _single(manuscript: Manuscript, start: int, end: int, mask: bytearray) -> Numeral:
     text = " ".join(manuscript.text[start:end].split())
     readings = [text]
-    if comparison := _COMPARISON.search(manuscript.text, max(0, start - 12), start):
+    if comparison := _COMPARISON.search(manuscript.text, max(0, start - 16), start):
         readings.append(f"{comparison[1]} {text}")
     numeral = Numeral(text, start, end, manuscript.line_at(start), tuple(readings), 1 in mask[start:end])
     cell, denominators = numeral.cell, numeral.line.denominators
