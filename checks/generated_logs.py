@@ -208,7 +208,7 @@ def unexpected_verdicts(recompute, logs):
     for claim in result["claims"]:
         expected = next((v for pattern, v in EXPECTED.items() if re.search(pattern, claim["where"])), "confirmed")
         if claim["verdict"] != expected:
-            yield f"{claim['where']}: {claim['verdict']}, not {expected}. {claim['printed']}, {claim['recomputed']}. {claim['note']}"
+            yield f"Expected {expected}: {claim}"
 
 
 def main():

@@ -181,7 +181,7 @@ class Claimant:
 
 
 def _check_reducer(log: Log, series: Series, reducer: str, kind: str, k: int) -> None:
-    """A header omits a reducer's threshold and the order that settled its ties. Its reductions show if they mattered."""
+    """A header omits a reducer's threshold and how it settled ties. The log's reductions show if they mattered."""
     has_threshold = k and not series.distinct_scores <= {0, 1}
     if not has_threshold and kind not in ("mode", "majority"):
         return

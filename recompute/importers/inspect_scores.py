@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from recompute import limits
 from recompute.errors import InputError
 from recompute.importers.inspect_files import Log, Sample
-from recompute.importers.logs import UNSCORED_LOG_ROWS, as_number, as_object, optional
+from recompute.importers.logs import as_number, as_object, optional
 
 # The meanings that Inspect gives to letters, and to words in any case.
 LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -96,5 +97,7 @@ def _check_filler(log: Log, series: int) -> None:
     """A few bytes could otherwise plan billions of rows."""
     items, epochs = _plan(log)
     given = sum(len(v) if isinstance(v, dict) else 1 for sample in log.samples for v in sample.values.values())
-    if max(len(items) * epochs, len(log.samples)) * series - given > UNSCORED_LOG_ROWS:
-        raise InputError(f"{log.file}: it plans more than the limit of {UNSCORED_LOG_ROWS:,} rows with no score.")
+    if max(len(items) * epochs, len(log.samples)) * series - given > limits.UNSCORED_LOG_ROWS:
+        raise InputError(
+            f"{log.file}: it plans more than the limit of {limits.UNSCORED_LOG_ROWS:,} rows with no score."
+        )

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from recompute import limits
 from recompute.errors import InputError
 from recompute.importers.lm_eval_files import Run
-from recompute.importers.logs import DIGEST_DIGITS, UNSCORED_LOG_ROWS, as_number, as_object, optional
+from recompute.importers.logs import DIGEST_DIGITS, as_number, as_object, optional
 from recompute.package.files import member
 
 NO_FILTER = "none"
@@ -82,8 +83,8 @@ def read_task(run: Run, task: str) -> list[Series]:
             score, length = _measured(series, sample.get(series.printed.metric))
             series.rows.append((number, item, score, length, digest))
             unscored += score is None
-        if unscored > UNSCORED_LOG_ROWS:
-            raise InputError(f"{run.file}: more than the limit of {UNSCORED_LOG_ROWS:,} rows with no score.")
+        if unscored > limits.UNSCORED_LOG_ROWS:
+            raise InputError(f"{run.file}: more than the limit of {limits.UNSCORED_LOG_ROWS:,} rows with no score.")
     expected = as_number(run.part("n-samples", task).get("effective")) or 0
     for series in found:
         if not series.rows:

@@ -13,7 +13,6 @@ from recompute.package.files import member
 from recompute.tabular.sheet import NumberedRow, Sheet
 
 DIGEST_DIGITS = 16
-UNSCORED_LOG_ROWS = 2_000_000
 # A float sum that should cancel leaves about this much.
 FLOAT_NOISE = 1e-15
 

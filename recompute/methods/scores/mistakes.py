@@ -8,11 +8,10 @@ from recompute.engine.database import literal
 from recompute.engine.figure import Figure
 from recompute.engine.method import Mistake
 from recompute.engine.study import Study
-from recompute.statistics.exact import Interval, clopper_pearson
+from recompute.statistics.exact import NORMAL_QUANTILE, Interval, clopper_pearson
 
 INDEPENDENT = "rows are treated as independent"
 DIVISOR = "the variance is divided by n, not n − 1"
-NORMAL_QUANTILE = 1.959963984540054
 
 
 def mistakes(study: Study, figure: Figure) -> Iterator[Mistake]:

@@ -123,7 +123,7 @@ def _passes(study: Study) -> PrintedTable:
 def _differences(study: Study) -> PrintedTable:
     shown = set(study.rows("select system, versus, task, scorer from compared_series"))
     differences = [f for f in study.figures("difference") if tuple(map(f.keys.get, KEYS[:4])) in shown]
-    columns = {
+    columns: dict[str, Column] = {
         "Common items": lambda figure: counts(figure, "{1}"),
         "Difference": _value,
         "95% interval": _interval,
