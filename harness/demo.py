@@ -10,6 +10,18 @@ from pathlib import Path
 
 HARNESS = (sys.executable, "-m", "harness")
 STARTER = Path(__file__).parent / "replay" / "starter.csv"
+MORE_QUEUES = (
+    "account",
+    "card payments",
+    "deliveries",
+    "money back",
+    "orders",
+    "parcels",
+    "repairs",
+    "returns",
+    "sign-in",
+    "vouchers",
+)
 EDITS = {
     'selection = "unselected"': 'selection = "near-cut"',
     "limits = [": 'limits = ["The items are model-written examples, not real traffic.", ',
@@ -27,10 +39,11 @@ def _harness(*arguments: object) -> None:
 
 
 def _write_pool(path: Path) -> None:
-    """Every starter message with every starter question, so that enough of them land beside a cut."""
+    """Every starter message with every queue, so that enough of them land beside a cut."""
     with STARTER.open(encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
     states, questions = (dict.fromkeys(column) for column in zip(*rows, strict=True))
+    questions |= dict.fromkeys(f'Should this message go to the "{queue}" queue?' for queue in MORE_QUEUES)
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, lineterminator="\n").writerows([header, *itertools.product(states, questions)])
 
