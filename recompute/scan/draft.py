@@ -57,7 +57,7 @@ def _pin(manuscript: Manuscript, numeral: Numeral) -> str:
     for (left, right), (back, ahead) in [(near, WIDTHS[0]), *(((before, after), width) for width in WIDTHS)]:
         head = re.findall(r"\S+\s*", left)[-back:]
         tail = re.findall(r"\s*\S+", right)[:ahead]
-        quotation = readable("".join([*head, numeral.text, *tail]))
+        quotation = readable("".join([*head, numeral.text, *tail])).rstrip(".,;:")
         if len(manuscript.find(quotation)) == 1:
             break
     return f'"{quotation if manuscript.find(quotation) else numeral.text}"'

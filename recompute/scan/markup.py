@@ -139,6 +139,7 @@ def from_text(text: str) -> str:
         _INLINE_MATHS,
         (r"(?<=[\d$])\^[a-z]\b", hidden),
         _TABLE,
+        (r"^[-=][-=+ ]{4,}$", "\t"),
         (r"^ *+\S.*", lambda match: _aligned(match[0])),
     )
     lines = text.split("\n")

@@ -33,15 +33,18 @@ _WHOLE = r"(?:[1-9]\d{0,2}(?:,\d{3}){1,9}(?!\d)|\d{1,40}+)"
 _DECIMAL = rf"(?:\d{{1,3}},\d\d?(?= ?%)|0,\d{{1,20}}+(?![.,]\d)|{_WHOLE}(?:\.\d{{1,40}}+)?|\.\d{{1,40}}+)"
 _UNIT = rf"(?: ?%|{_GAP}?{_any(MARKS)}\b(?![.-]\w))"
 _EXPONENT = r"(?:e[-+−]?\d{1,3}| ?[×x] ?10\^[-+−]?\d{1,3})"
-_DIGITS = rf"[-+−–]?\$?{_DECIMAL}{_EXPONENT}?(?:{_GAP}{_any(MULTIPLES)}\b)?{_UNIT}?"
+_POWER = r"10\^[-+−]?\d{1,3}"
+_DIGITS = rf"[-+−–]?\$?(?:{_POWER}|{_DECIMAL}{_EXPONENT}?)(?:{_GAP}{_any(MULTIPLES)}\b)?{_UNIT}?"
 _SPELT = rf"{_any(WHOLE_WORDS)}(?:-(?:one|two|three|four|five|six|seven|eight|nine))?\b"
 _COUNT = rf"(?:{_WHOLE}(?![.,]\d)|{_SPELT})"
 _FRACTION = rf"(?:(?:a|{_SPELT})[ \n-])?{_any(PARTS)}s?\b(?!-\w)|{_SPELT}{_GAP}in{_GAP}{_SPELT}"
 _OF = rf"(?:(?:(?:{_GAP}[a-z][a-z-]{{1,20}}){{0,3}}?{_GAP}out)?{_GAP}of{_GAP}(?:the{_GAP})?| ?/ ?)"
 
 # Digits that touch a word are part of a name: p95, GPT-5.6, agree@5, 7B.
-_STARTS = r"(?<![\w@^/\\])(?<![^\W\d]-)(?<![\w.]\.)(?!(?<=\d,)\d{3}(?![\d.]))"
-_ENDS = r"(?!(?![xkM]\b)\w|\.\d)"
+# Scripts that put no spaces between words are not among these letters.
+_LETTER = "A-Za-z_À-ÖØ-öø-ӿ"
+_STARTS = rf"(?<![\d{_LETTER}@^/\\])(?<![{_LETTER}]-)(?<![\d{_LETTER}.]\.)(?!(?<=\d,)\d{{3}}(?![\d.]))"
+_ENDS = rf"(?!(?![xkM]\b)[\d{_LETTER}]|\.\d)"
 _NUMERAL = re.compile(
     rf"(?P<symbol>(?<![-=<>])(?:[<>]=?|[≤≥]) ?)?{_STARTS}(?:"
     rf"(?P<a0>{_COUNT}){_OF}(?P<b0>{_COUNT})(?! ?%|/\d)"
@@ -50,6 +53,8 @@ _NUMERAL = re.compile(
     rf"|(?P<a3>{_DIGITS})(?:{_GAP}to{_GAP}| ?– ?|-)(?P<b3>{_DIGITS})"
     rf"|(?<=between{_GAP})(?P<a4>{_DIGITS}){_GAP}and{_GAP}(?P<b4>{_DIGITS})"
     rf"|{_DIGITS}|{_FRACTION}|{_SPELT}{_UNIT}?){_ENDS}"
+    # Before a unit or a footnote's letter, as in 0.25GB and 0.83a.
+    rf"|{_STARTS}[-+−]?{_WHOLE}\.\d{{1,40}}+(?=[ac-z])"
     # After a slash, as in "precision and recall of 0.71/0.64".
     rf"|(?<=[\d%]/){_DIGITS}{_ENDS}",
     re.IGNORECASE,
@@ -151,9 +156,9 @@ def _numerals(manuscript: Manuscript, match: re.Match[str], mask: bytearray) -> 
 
 def _single(manuscript: Manuscript, start: int, end: int, mask: bytearray) -> Numeral:
     text = " ".join(manuscript.text[start:end].split())
-    readings = [text]
+    readings = [re.sub(r"^(\D*)10\^", r"\g<1>1e", text)]
     if comparison := _COMPARISON.search(manuscript.text, max(0, start - 16), start):
-        readings.append(f"{comparison[1]} {text}")
+        readings.append(f"{comparison[1]} {readings[0]}")
     numeral = Numeral(text, start, end, manuscript.line_at(start), tuple(readings), 1 in mask[start:end])
     cell, denominators = numeral.cell, numeral.line.denominators
     if cell is not None and cell < len(denominators) and denominators[cell] and text.replace(",", "").isdecimal():

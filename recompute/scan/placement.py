@@ -70,7 +70,7 @@ def _split_as_claimed(numerals: list[Numeral], claims: Iterable[Claim]) -> list[
         keys = [spelling(half.printed) if half.printed else () for half in numeral.halves]
         if numeral.is_loose:
             return True
-        if isinstance(numeral.printed, Counts):
+        if isinstance(numeral.printed, Counts) and " the " not in numeral.text:
             return claimed.issuperset(zip(keys, ("numerator", "denominator"), strict=True))
         return spelt.issuperset(keys)
 

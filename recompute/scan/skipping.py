@@ -13,7 +13,9 @@ _MONTH += r"|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
 _ENDS = r"(?![\d%]|[.,]\d| ?%| of \d|/\d| (?:m?s|seconds|points)\b)"
 _LABEL = rf"[A-Z]?\d{{1,3}}(?:\.\d\d?){{0,3}}[a-zA-Z]?{_ENDS}"
 _PARTS = "section|subsection|chapter|table|figure|appendi(?:x|ce)|equation|algorithm|theorem|lemma|definition|listing"
-_PARTS += "|proposition|corollary|footnote|page|line|column|row|step|stage|phase|experiment|part|arm|sweep|epoch"
+_PARTS += "|proposition|corollary|footnote|page|line|column"
+# Past one digit, the number after these is more often a count: "in each sweep 261 items".
+_STEPS = "row|step|stage|phase|experiment|part|arm|sweep|epoch"
 _SHORT_PARTS = r"(?:sec|fig|tab|eqn?|app|alg|ch|vol|no)s?\.|pp?\."
 _PRODUCTS = "Claude|Opus|Sonnet|Haiku|GPT|Gemini|Gemma|Llama|LLaMA|Mistral|Qwen|Grok|Phi|Jev|Apache|BY|SA"
 _SOFTWARE = "python|pytorch|cuda|numpy|scipy|duckdb|ubuntu|debian|version|release|suite|format|seed|http|issn|isbn"
@@ -33,10 +35,11 @@ _NO_RESULTS = re.compile(
             # References to parts of a text: "Table 2", "Sections 3 and 4".
             rf"(?i:\b(?:{_PARTS})s[ \n]|§§ ?){_LABEL}(?:(?:, | and |, and | to | ?[–-] ?){_LABEL}){{0,20}}",
             rf"(?i:\b(?:{_PARTS})[ \n]|\b(?:{_SHORT_PARTS}) ?|[§#] ?)\(?(?!0\.){_LABEL}(?:[–-]\d+)?",
+            rf"(?i:\b(?:{_STEPS})s?) \d{_ENDS}(?:(?: and | to |–)\d{_ENDS})?",
             # Citations by number, which an interval of whole numbers resembles.
             r"(?<!CI )(?<!CI: )(?<!interval )(?<!\t)\[[1-9]\d{0,2}(?:(?:, ?| ?[–-] ?)\d{1,3}){0,20}\](?! ?%)",
             # Versions and identifiers.
-            r"(?<![\d.])\d++(?:\.\d++){2,}|(?i:\barxiv: ?)[\d.]+|\b10\.\d{4,9}/\S+|(?<![\d.,])\b0\d+",
+            r"(?<![\d.])\d++(?:\.\d++){2,}|(?i:\barxiv: ?)[\d.]+|\b10\.\d{4,9}/\S+|(?<![\d.,+−-])\b0\d+",
             rf"\b(?:{_PRODUCTS}) [1-9](?:\.\d\d?)?{_ENDS}|(?i:\b(?:{_SOFTWARE})) \d+(?:\.\d+)?{_ENDS}",
             # The level of an interval.
             r"\b(?:9[059]|80) ?%(?i:(?:[ \n][a-z-]{1,20})??[ \n](?:CIs?|intervals?|confidence|credible|bounds?)\b)",
