@@ -32,6 +32,8 @@ def run(*arguments):
     """`recompute ARGUMENTS`. Any exception but an exit reaches the test, as a traceback would reach a user."""
     out, err, code = io.StringIO(), io.StringIO(), 0
     with (
+        # A stalled statement must not end the process that runs the tests.
+        mock.patch("recompute.cli._abandon", None),
         mock.patch.object(sys, "argv", ["recompute", *map(str, arguments)]),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -83,7 +84,7 @@ def _compare_words(claim: Claim, printed: Printed | None, word: str) -> Comparis
     text = claim.printed
     if word in ("true", "false"):
         text = text.lower()
-    elif spelt_date(word) == word and printed is None:
+    elif printed is None and re.fullmatch(r"\d{4}-\d\d-\d\d", word):
         text = spelt_date(text) or text
     return Comparison(CONFIRMED if text == word else DIFFERS, word)
 

@@ -10,12 +10,10 @@ from dataclasses import replace
 from recompute.audit.claims import Claim
 from recompute.audit.comparison import CONFIRMED, compare
 from recompute.engine.figure import Figure
-from recompute.engine.method import Mistake
+from recompute.engine.method import OVER_PLANNED, Mistake
 from recompute.engine.study import Study
-from recompute.statistics.exact import Interval, clopper_pearson
+from recompute.statistics.exact import NORMAL_QUANTILE, Interval, clopper_pearson
 from recompute.statistics.rounding import exact
-
-NORMAL_QUANTILE = 1.959963984540054
 
 
 def diagnose(study: Study, claim: Claim, figure: Figure) -> str:
@@ -41,7 +39,8 @@ def _pinned(figure: Figure) -> Figure:
 def _mistakes(study: Study, figure: Figure) -> Iterator[Mistake]:
     if method := study.method_of(figure.definition):
         yield from method.mistakes(study, figure)
-    yield from _other_denominator(study, figure)
+    if figure.metric in study.definitions:
+        yield from _other_denominator(study, figure)
     yield from _independent_rows(figure)
     if figure.unit in ("rate", "difference", "number"):
         yield Mistake(
@@ -56,7 +55,7 @@ def _other_denominator(study: Study, figure: Figure) -> Iterator[Mistake]:
         if other := study.find(figure.metric, **keys, over="received") or study.find(figure.metric, **keys):
             yield Mistake("the denominator is the received responses, not the planned ones", other)
     elif other := study.find(figure.metric, **keys, over="planned"):
-        yield Mistake("the denominator is the planned responses, not the received ones", other)
+        yield Mistake(OVER_PLANNED, other)
 
 
 def _independent_rows(figure: Figure) -> Iterator[Mistake]:

@@ -65,7 +65,7 @@ def judge(study: Study | None, claim: Claim) -> Verdict:
     name = study.name if study else claim.study
     if not claim.printed:
         raise InputError("printed is empty.")
-    if bool(claim.figure) == bool(claim.missing):
+    if not claim.figure and not claim.missing:
         raise InputError("give either a figure or, under missing, the reason why the rows cannot settle it.")
     if study is None or claim.missing:
         return Verdict(claim, name, NOT_RECOMPUTABLE, claim.missing or READS_NO_TABLE)

@@ -6,9 +6,12 @@ import sys
 
 import typer
 
+from recompute import progress
 from recompute.cli import auditing, packaging, reading, reporting, scanning
+from recompute.engine.watchdog import Watchdog
 from recompute.errors import InputError
 from recompute.output.terminal import say
+from recompute.output.text import for_terminal
 
 app = typer.Typer(
     help="Check published model-evaluation numbers against the raw rows behind them.\n\n"
@@ -22,11 +25,18 @@ for commands in (auditing, scanning, reading, reporting, packaging):
     app.add_typer(commands.app)
 
 
+def _abandon(complaint: str) -> None:
+    say(complaint, "red")
+    os._exit(2)
+
+
 def main() -> None:
     # Leaving by an exception lets temporary files and half-made imports be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    Watchdog.last_resort = _abandon
     try:
-        app()
+        with progress.shown(for_terminal):
+            app()
     except InputError as error:
         for message in error.messages:
             say(message, "red")

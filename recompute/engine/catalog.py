@@ -29,7 +29,7 @@ class Catalog:
         self.relations: dict[str, Relation] = {}
         self._created: set[str] = set()
         self._creating: list[str] = []
-        self._selects: dict[str, Select] = {}
+        self._lineages: dict[Relation, Lineage] = {}
         database.rows(f"create schema {identifier(study)}")
 
     def add(self, relation: Relation) -> None:
@@ -69,9 +69,7 @@ class Catalog:
         self._created.add(name)
 
     def select(self, relation: Relation) -> Select:
-        if relation.sql not in self._selects:
-            self._selects[relation.sql] = check_select(self.database, relation.sql, relation.where)
-        return self._selects[relation.sql]
+        return check_select(self.database, relation.sql, relation.where)
 
     def reads(self, relation: Relation) -> list[str]:
         """The tables and relations that a relation rests on directly."""
@@ -81,6 +79,11 @@ class Catalog:
         return sorted({*self._mentions(relation), *relation.also_reads, *indirect})
 
     def lineage(self, relation: Relation) -> Lineage:
+        if relation not in self._lineages:
+            self._lineages[relation] = self._trace(relation)
+        return self._lineages[relation]
+
+    def _trace(self, relation: Relation) -> Lineage:
         relations, tables, pending = {}, {}, self.reads(relation)
         while pending:
             name = pending.pop(0)
@@ -101,7 +104,7 @@ class Catalog:
     def _mentions(self, relation: Relation) -> list[str]:
         if relation.is_own:
             return self._resolve(self.select(relation).mentions, relation.where)
-        return sorted(named_in(relation.sql) & (self.relations.keys() | self.tables.keys()))
+        return sorted(name for name in named_in(relation.sql) if name in self.relations or name in self.tables)
 
     def _resolve(self, views: Iterable[tuple[str, str]], where: str) -> list[str]:
         for schema, name in sorted(views):

@@ -2,15 +2,15 @@
 
 import re
 import tempfile
-import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from recompute import limits
+from recompute import limits, progress
+from recompute.engine.watchdog import OUT_OF_MEMORY, Watchdog
 from recompute.errors import InputError
 
 Row = tuple[Any, ...]
@@ -49,24 +49,26 @@ def cause(error: duckdb.Error) -> str:
 
 
 class Database:
-    def __init__(self, readable: Iterable[Path] = ()) -> None:
+    def __init__(self, readable: Iterable[Path] = (), threads: int | None = None) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="recompute-")
-        self.scratch = Path(self._scratch.name)
         settings: dict[str, Any] = {
-            "temp_directory": str(self.scratch),
+            "temp_directory": self._scratch.name,
             "memory_limit": f"{limits.memory_bytes()}B",
+            # Each file is scanned a few times at most, and the memory is better spent on grouping.
+            "enable_external_file_cache": False,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "allow_persistent_secrets": False,
             "python_enable_replacements": False,
         }
-        if threads := limits.threads():
+        if threads := limits.threads() or threads:
             settings["threads"] = threads
         self.connection = duckdb.connect(config=settings)
-        self._schema = "main"
+        self._schema, self._seconds = "main", limits.sql_seconds()
         paths = sorted({spelling for file in readable for spelling in (str(file), unglobbed(file))})
         self.rows(
-            f"set TimeZone = 'UTC'; set enable_progress_bar = false; set allowed_paths = {literal(paths)}; "
+            "set TimeZone = 'UTC'; set enable_progress_bar_print = false; set enable_progress_bar = true; "
+            f"set allowed_paths = {literal(paths)}; "
             "set enable_external_access = false; set lock_configuration = true"
         )
 
@@ -87,20 +89,20 @@ class Database:
     @contextmanager
     def supervised(self, where: str, *, timed: bool = True) -> Iterator[None]:
         """Run somebody else's SQL: a failure becomes a message, and a runaway is stopped."""
-        seconds = limits.sql_seconds()
-        timer = threading.Timer(seconds, self.connection.interrupt)
-        if timed:
-            timer.start()
+        watchdog = Watchdog(where, self._seconds, self.connection.interrupt)
         try:
-            yield
+            with progress.step(where, self.connection.query_progress), watchdog if timed else nullcontext():
+                yield
         except duckdb.InterruptException:
-            raise InputError(f"{where}: stopped after {seconds:g} s. RECOMPUTE_SQL_SECONDS raises the limit.") from None
-        except duckdb.OutOfMemoryException:
-            raise InputError(f"{where}: ran out of memory. RECOMPUTE_MEMORY_GIB raises the limit.") from None
+            if watchdog.complaint is None:
+                raise KeyboardInterrupt from None
+            # A package may hold a thousand runaways, and each must not cost the whole limit.
+            self._seconds = min(self._seconds, 1)
+            raise InputError(watchdog.complaint) from None
+        except (duckdb.OutOfMemoryException, MemoryError):
+            raise InputError(f"{where}: {OUT_OF_MEMORY}") from None
         except duckdb.Error as error:
             raise InputError(f"{where}: {cause(error)}") from None
-        finally:
-            timer.cancel()
 
     def close(self) -> None:
         self.connection.close()

@@ -1,7 +1,9 @@
 """From the rows of a figure's SQL to figures. The columns that it returns choose the estimator."""
 
 import math
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -9,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from recompute import limits
+from recompute import limits, progress
 from recompute.engine.catalog import Catalog
-from recompute.engine.database import identifier
+from recompute.engine.database import Row, identifier
 from recompute.engine.figure import Figure, key_number, key_text
 from recompute.engine.relations import Relation
 from recompute.errors import InputError
@@ -46,12 +48,21 @@ def estimate(catalog: Catalog, definition: Relation, resampling: Resampling) -> 
         )
     if len(rows) > limits.FIGURES_PER_DEFINITION:
         raise InputError(f"{definition.where}: more than the limit of {limits.FIGURES_PER_DEFINITION:,} figures.")
-    figures = []
-    for row in rows:
+    if estimator is _clustered:
+        _check_draws(sum(len(row[-1] or ()) for row in rows), definition, resampling)
+
+    def figure(row: Row) -> Figure:
         named = {key: key_text(key, value) for key, value in zip(keys, row, strict=False) if value is not None}
         blank = Figure(catalog.study, definition, named, None, definition.options.get("unit", "number"))
         found = {name: _value(value) for name, value in zip(measures, row[len(keys) :], strict=True)}
-        figures.append(_annotated(estimator(blank, found, resampling), found))
+        return _annotated(estimator(blank, found, resampling), found)
+
+    figures: list[Figure] = []
+    with progress.step(definition.where, lambda: 100 * len(figures) / max(1, len(rows))):
+        # Multinomial draws are each figure's own, and NumPy makes them outside the interpreter's lock.
+        is_parallel = estimator is _clustered and resampling.resampler == "multinomial"
+        with ThreadPoolExecutor(limits.threads() or os.cpu_count()) as pool:
+            figures.extend(pool.map(figure, rows) if is_parallel else map(figure, rows))
     return sorted(figures, key=_order)
 
 
@@ -179,14 +190,15 @@ def _check_totals(figure: Figure, table: np.ndarray, resampling: Resampling) -> 
     weights = table[:, 2]
     if not np.all(np.abs(table) < 1e100) or np.any(weights < 1) or weights.sum() > 1e15:
         raise InputError(f"{figure.definition.where}: a cluster's total is not finite, or its weight is out of range.")
-    if resampling.resampler != "items":
-        return
-    if np.any(weights != 1):
+    if resampling.resampler == "items" and np.any(weights != 1):
         raise InputError(f'{figure.definition.where}: weights need resampler = "multinomial" in the declaration.')
-    if len(table) * resampling.own_draws > limits.ITEM_DRAWS:
+
+
+def _check_draws(clusters: int, definition: Relation, resampling: Resampling) -> None:
+    if resampling.resampler == "items" and clusters * resampling.own_draws > limits.DRAWS_PER_DEFINITION:
         raise InputError(
-            f"{figure.name}: {resampling.own_draws:,} resamples of {len(table):,} clusters pass the limit of "
-            f'{limits.ITEM_DRAWS:,} draws. Declare resampler = "multinomial".'
+            f"{definition.where}: {resampling.own_draws:,} resamples of {clusters:,} clusters pass the limit of "
+            f'{limits.DRAWS_PER_DEFINITION:,} draws. Declare resampler = "multinomial".'
         )
 
 

@@ -1,9 +1,10 @@
 """The check on SQL from a package, a claim or the command line: one SELECT that reads views and nothing else."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import duckdb
 
@@ -27,18 +28,28 @@ class Select:
     is_constant: bool
 
 
+_passed: WeakKeyDictionary[Database, dict[str, Select]] = WeakKeyDictionary()
+
+
 def check_select(database: Database, sql: str, where: str) -> Select:
+    passed = _passed.setdefault(database, {})
+    if sql not in passed:
+        passed[sql] = _check(database, sql, where)
+    return passed[sql]
+
+
+def _check(database: Database, sql: str, where: str) -> Select:
     if len(sql) > limits.SQL_BYTES or "\0" in sql:
         raise InputError(f"{where}: SQL must be text of at most {limits.SQL_BYTES // 1024} KiB.")
     try:
-        tree = database.rows(f"select json_serialize_sql({literal(sql)})")[0][0]
+        tree = database.rows(f"select json_serialize_sql({literal(sql)}, skip_null := true, skip_empty := true)")[0][0]
     except duckdb.Error as error:
         raise InputError(f"{where}: {cause(error)}") from None
     with reading(where):
         parsed = json.loads(tree)
         if parsed["error"] and parsed["error_type"] == "parser":
             raise InputError(f"{where}: {parsed['error_message'].splitlines()[0]}.")
-        if parsed["error"] or len(parsed["statements"]) != 1:
+        if parsed["error"] or len(parsed.get("statements", ())) != 1:
             raise InputError(f"{where}: only a single SELECT is allowed.")
         query = parsed["statements"][0]["node"]
         for node in _nodes(query):
@@ -59,11 +70,15 @@ def _without_semicolon(sql: str) -> str:
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(tree, dict):
-        yield tree
-    for child in tree.values() if isinstance(tree, dict) else tree:
-        if isinstance(child, dict | list):
-            yield from _nodes(child)
+    pending = [tree]
+    while pending:
+        if isinstance(node := pending.pop(), dict):
+            yield node
+        pending += _branches(node.values() if isinstance(node, dict) else node)
+
+
+def _branches(children: Iterable[Any]) -> list[Any]:
+    return [child for child in children if type(child) in (dict, list)]
 
 
 def _check_node(node: dict[str, Any], where: str) -> None:
@@ -82,12 +97,10 @@ def _uses_rows(node: dict[str, Any]) -> bool:
 def _reads(tree: Any, scope: dict[str, set[ViewName]], mentions: set[ViewName]) -> set[ViewName]:
     """The views under a node. `scope` maps the WITH clauses in sight to what they read."""
     if isinstance(tree, list):
-        return set().union(*(_reads(child, scope, mentions) for child in tree))
-    if not isinstance(tree, dict):
-        return set()
+        return set().union(*(_reads(child, scope, mentions) for child in _branches(tree)))
     if tree.get("type") == "BASE_TABLE":
-        schema = ".".join(filter(None, (tree["catalog_name"], tree["schema_name"]))).lower()
-        name = tree["table_name"].lower()
+        schema = ".".join(filter(None, (tree.get("catalog_name"), tree.get("schema_name")))).lower()
+        name = tree.get("table_name", "").lower()
         if schema in ("", "recurring") and name in scope:
             return scope[name]
         mentions.add((schema, name))

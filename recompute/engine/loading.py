@@ -82,13 +82,15 @@ def _load_csv(database: Database, table: Table) -> list[str]:
     resource, fields = table.parts[0], table.schema.fields.values()
     _check_header(resource, next(_records(resource), (1, []))[1], table.schema)
     columns = ", ".join(f"{literal(field.name)}: 'varchar'" for field in fields)
+    # DuckDB allocates its whole buffer, however small the file.
+    line_bytes = min(limits.CSV_LINE_BYTES, resource.file.stat().st_size + 64)
     try:
         database.rows(
             f"create or replace temp table _text as from read_csv({literal(unglobbed(resource.file))}, "
             f"auto_detect = false, header = true, columns = {{{columns}}}, delim = {literal(resource.delimiter)}, "
             f"quote = {literal(resource.quote)}, escape = {literal(resource.quote)}, compression = 'none', "
             f"nullstr = {literal(table.schema.missing_values or ['<none>'])}, hive_partitioning = false, "
-            f"max_line_size = {limits.CSV_LINE_BYTES}, buffer_size = {2 * limits.CSV_LINE_BYTES}) "
+            f"max_line_size = {line_bytes}, buffer_size = {2 * line_bytes}) "
             "with ordinality as _cells(" + identifiers([*table.schema.fields, "_row"]) + ")"
         )
     except duckdb.Error as error:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from recompute.engine.study import Study
 
 NOTABLE_FAILURES = 0.05
+OVER_PLANNED = "the denominator is the planned responses, not the received ones"
 
 RESAMPLING_SETTINGS = {
     "resampler": Setting(str, "How the bootstrap draws.", "items", choices=("items", "multinomial")),

@@ -127,6 +127,7 @@ def _check_standard_columns(table: Table, spec: Input | None) -> None:
 def _field_violations(database: Database, table: Table, spec: Input | None) -> Iterator[str]:
     """A package cannot loosen a standard table: the standard constraints apply beside its own."""
     fields = list(table.schema.fields.values())
+    fields += [replace(table.schema.fields[name], constraints={"required": True}) for name in table.schema.primary_key]
     if spec:
         standard = standard_schema(spec.name).fields
         fields += [

@@ -31,29 +31,34 @@ def broken_registration(study: Study) -> Iterator[str]:
 def registration_findings(study: Study) -> Iterator[Finding]:
     if not study.has("registrations"):
         return
-    first_call = _first_call(study)
+    responses = [method.inputs[0].name for method in study.methods]
+    first_call, first_measured = _first_start(study, ["usage", *responses]), _first_start(study, responses)
     steps = study.rows("select event, recorded_at, note from registrations order by step")
-
-    def timing(moment: datetime) -> str:
-        relation = "no call is dated" if first_call is None else "before the first call"
-        if first_call is not None and moment > first_call:
-            relation = "AFTER the first call"
-        return f"{moment:%Y-%m-%d %H:%M:%S} UTC, {relation}"
-
-    words = {"freeze": "Declaration frozen", "seal": "Corpus sealed"}
-    if fixed := [f"{words[event]} {timing(moment)}." for event, moment, _ in steps if event in words]:
-        yield Finding("registration", " ".join([*fixed, "These dates are the author's own clock."]))
+    # Calibration calls choose the corpus, so it can only be sealed after them.
+    fixed = [
+        f"Declaration frozen {_timing(moment, first_call, 'call')}."
+        if event == "freeze"
+        else f"Corpus sealed {_timing(moment, first_measured, 'measurement call')}."
+        for event, moment, _ in steps
+        if event != "addendum"
+    ]
+    yield Finding("registration", " ".join([*fixed, "These dates are the author's own clock."]))
     for event, moment, note in steps:
         if event == "addendum":
-            yield Finding("addendum", f"Addendum of {timing(moment)} (by the author's own clock): {note or 'no note'}")
+            timing = _timing(moment, first_call, "call")
+            if first_call and first_measured and first_call < moment <= first_measured:
+                timing += " but before the first measurement call"
+            yield Finding("addendum", f"Addendum of {timing} (by the author's own clock): {note or 'no note'}")
 
 
-def _first_call(study: Study) -> datetime | None:
-    responses = {"usage", *(method.inputs[0].name for method in study.methods)}
-    starts = [
-        study.rows(f"select min(started_at) from {name}")[0][0] for name in responses if study.has(name, "started_at")
-    ]
-    return min(filter(None, starts), default=None)
+def _timing(moment: datetime, first: datetime | None, call: str) -> str:
+    order = f"no {call} is dated" if first is None else f"{'AFTER' if moment > first else 'before'} the first {call}"
+    return f"{moment:%Y-%m-%d %H:%M:%S} UTC, {order}"
+
+
+def _first_start(study: Study, tables: list[str]) -> datetime | None:
+    dated = [name for name in tables if study.has(name, "started_at")]
+    return min(filter(None, (study.rows(f"select min(started_at) from {name}")[0][0] for name in dated)), default=None)
 
 
 def _corpus_digest(study: Study) -> str:

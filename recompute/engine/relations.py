@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -21,7 +21,7 @@ OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Relation:
     """A query and its description. A figure's definition is a relation too, named for its metric."""
 
@@ -72,8 +72,9 @@ def read_relations(folder: Path) -> list[Relation]:
     ]
 
 
-def named_in(sql: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def named_in(sql: str) -> frozenset[str]:
     """The relations that the kit's own SQL reads: it names each right after `from`, `join` or `unpivot`."""
-    without_text = re.sub(r"'[^']*'|--.*", "", sql) if "--" in sql or "'" in sql else sql
-    names = set(re.findall(r"\b(?:from|join|unpivot)\s+([a-z_][a-z0-9_]*)", without_text))
+    without_text = re.sub(r"'[^']*'|--.*", "", sql)
+    names = frozenset(re.findall(r"\b(?:from|join|unpivot)\s+([a-z_][a-z0-9_]*)", without_text))
     return names - set(re.findall(r"\b([a-z_][a-z0-9_]*) as (?:materialized )?\(", without_text))

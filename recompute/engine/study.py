@@ -30,6 +30,7 @@ class Study:
     definitions: dict[str, list[Relation]] = field(default_factory=dict)
     # Files that are not the sealed ones, and planned rows that are missing. With any, nothing is confirmed.
     damage: list[str] = field(default_factory=list)
+    # By metric, and by the SQL of a filtered definition.
     _lookups: dict[str, Lookup] = field(default_factory=dict)
 
     def rows(self, sql: str) -> list[Row]:
@@ -84,8 +85,10 @@ class Study:
         if not any(changed):
             return None
         steps = ", ".join(f"{name} as (\n{sql}\n)" for name, sql in clauses.items())
-        definition = replace(figure.definition, source=f"with {steps} from (\n{figure.definition.sql}\n)")
-        return next((other for other in self.estimate(definition) if other.keys == figure.keys), None)
+        sql = f"with {steps} from (\n{figure.definition.sql}\n)"
+        if sql not in self._lookups:
+            self._lookups[sql] = Lookup(self.estimate(replace(figure.definition, source=sql)), {})
+        return self._lookups[sql].find(figure.keys)
 
     def method_of(self, definition: Relation) -> Method | None:
         folders = {f"recompute/methods/{method.name}/figures": method for method in self.methods}

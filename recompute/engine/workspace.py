@@ -14,11 +14,16 @@ from recompute.engine.study import Study
 from recompute.errors import InputError
 from recompute.package.descriptor import read_descriptor
 
+# On small tables, handing work to threads costs more than the work.
+SMALL_FILE_BYTES = 2 * 2**20
+
 
 class Workspace:
     def __init__(self, package: Path, methods: Mapping[str, Method]) -> None:
         self.descriptor = read_descriptor(package)
-        self.database = Database(resource.file for resource in self.descriptor.resources if resource.schema)
+        files = [resource.file for resource in self.descriptor.resources if resource.schema]
+        is_small = all(file.stat().st_size < SMALL_FILE_BYTES for file in files if file.exists()) and len(files) < 200
+        self.database = Database(files, threads=1 if is_small else None)
         self._methods = methods
         self._opened: dict[str, Study | InputError] = {}
 

@@ -10,7 +10,7 @@ from recompute.package.declaration import Setting, check_settings
 from recompute.package.schema import Schema
 
 DEFAULT_CUT = 0.5
-MOST_ITEMS_DRAWN_SINGLY = 5_000
+MOST_ITEMS_DRAWN_SINGLY = 2_000
 
 
 def apply_choices(imported: Imported, chosen: Mapping[str, Any]) -> None:
@@ -28,8 +28,9 @@ def apply_defaults(imported: Imported, database: Database, schema: Schema) -> No
             settings["cuts"] = [DEFAULT_CUT]
             imported.notes.append(f"No cut was given, so it is {DEFAULT_CUT}. Give yours with --set cuts=0.6,0.9.")
     if "resampler" in known and "resampler" not in settings:
+        item = "task, item" if "task" in schema.fields else "item"
         items = database.rows(
-            f"select count(*) from (select distinct item from staged limit {MOST_ITEMS_DRAWN_SINGLY + 1})"
+            f"select count(*) from (select distinct {item} from staged limit {MOST_ITEMS_DRAWN_SINGLY + 1})"
         )
         settings["resampler"] = "multinomial" if items[0][0] > MOST_ITEMS_DRAWN_SINGLY else "items"
 

@@ -94,11 +94,12 @@ def write_study(
         } | more
 
     corpus = root / "corpus" / study
+    provenance = "published_counts" if imported.table == "counts" else "imported"
     dialect = {"encoding": "utf-8", "dialect": DIALECT} if rows.suffix == ".csv" else {}
     figures = {metric: _write(corpus / "figures" / f"{metric}.sql", sql) for metric, sql in imported.figures.items()}
     return [
         resource("declaration", _write(corpus / "study.toml", _declaration(imported))),
-        resource(imported.table, rows, type="table", provenance="imported", **dialect, schema=schema),
+        resource(imported.table, rows, type="table", provenance=provenance, **dialect, schema=schema),
         *(resource(f"figure_{metric}", file) for metric, file in figures.items()),
         resource("claims", _write_claims(root / "checks" / "claims" / f"{study}.csv", imported.claims)),
     ]

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from recompute import progress
 from recompute.errors import InputError, reading
 from recompute.limits import MIB
 from recompute.package.descriptor import NAME, Descriptor, Resource, file_inside
 
 
 def file_hash(file: Path) -> str:
-    with file.open("rb") as stream:
+    with progress.step(f"hashing {file.name}"), file.open("rb") as stream:
         return "sha256:" + hashlib.file_digest(stream, "sha256").hexdigest()
 
 

@@ -1,7 +1,7 @@
 """Resampling whole clusters, for a ratio of totals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from recompute.statistics.exact import TAIL, Interval, Span
 
 Floats = NDArray[np.float64]
+Counts = NDArray[np.float32] | Floats
 
 DEFAULT_DRAWS = 10_000
 ASSUMED_DRAWS = 1_000
-BLOCK_CELLS = 4_000_000
-# Each end of an honest interval falls outside its Monte Carlo range about 3 times in 1,000.
-MONTE_CARLO_SIGMAS = 3.0
+BLOCK_CELLS = 500_000
+SHARED_CELLS = 20_000_000
+# An honest end falls outside its Monte Carlo range at most 0.45% of the time. Most of that is spent on the inner
+# side, because the intervals that mislead are the ones that are too narrow.
+OUTER_SIGMAS, INNER_SIGMAS = 3.29, 2.65
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Resampling:
 
 def percentile_interval(totals: Floats, weights: Floats, resampling: Resampling) -> Interval:
     """`totals` holds a (numerator, denominator) row per cluster, or per pattern that `weights` clusters share."""
-    ratios = np.concatenate([_ratios(counts, totals) for counts in _resamples(weights, resampling)])
+    ratios = _ratios(_resamples(weights, resampling), totals, weights.sum())
     low, high = _quantiles(ratios, TAIL, 1 - TAIL)
     method = (
         f"clustered percentile bootstrap, 95% (resampler {resampling.resampler}, "
@@ -52,39 +55,42 @@ def _quantiles(ratios: Floats, first: float, second: float) -> Span:
     return float(low), float(high)
 
 
-def _ratios(counts: Floats, totals: Floats) -> Floats:
-    # Whole numbers add up exactly in any order. Others avoid BLAS, whose order depends on its threads.
-    sums = counts @ totals if np.array_equal(totals, np.round(totals)) else np.einsum("dc,ct->dt", counts, totals)
+def _ratios(blocks: Iterable[Counts], totals: Floats, clusters: float) -> Floats:
+    # Single precision is twice as fast, and exact for whole numbers whose sums stay under 2^24.
+    is_narrow = np.array_equal(totals, np.round(totals)) and np.abs(totals).max() * clusters < 2**24
+    columns = np.ascontiguousarray(totals.T, np.float32 if is_narrow else np.float64)
+    # Not a matrix product: the order in which BLAS adds depends on its threads.
+    sums = np.concatenate([np.einsum("dc,tc->dt", counts, columns) for counts in blocks], dtype=np.float64)
     ratios: Floats = sums[:, 0] / sums[:, 1]
     return ratios
 
 
-def _resamples(weights: Floats, resampling: Resampling) -> Iterator[Floats]:
+def _resamples(weights: Floats, resampling: Resampling) -> Iterable[Counts]:
     """Blocks of resamples: how often each cluster or pattern was drawn."""
     clusters, draws, seed = len(weights), resampling.own_draws, resampling.own_seed
-    if resampling.resampler == "items" and clusters * draws <= BLOCK_CELLS:
-        yield _shared_draws(clusters, draws, seed)
-        return
-    generator = np.random.default_rng(seed)
+    if resampling.resampler == "items":
+        return (_shared_draws if clusters * draws <= SHARED_CELLS else _draw_items)(clusters, draws, seed)
+    generator, total = np.random.default_rng(seed), int(weights.sum())
+    return (generator.multinomial(total, weights / total, size).astype(np.float64) for size in _blocks(clusters, draws))
+
+
+def _blocks(clusters: int, draws: int) -> Iterator[int]:
     block = max(1, BLOCK_CELLS // clusters)
-    for start in range(0, draws, block):
-        size = min(block, draws - start)
-        if resampling.resampler == "items":
-            yield _draw_items(generator, clusters, size)
-        else:
-            yield generator.multinomial(int(weights.sum()), weights / weights.sum(), size).astype(np.float64)
+    return (min(block, draws - start) for start in range(0, draws, block))
+
+
+def _draw_items(clusters: int, draws: int, seed: int) -> Iterator[Counts]:
+    generator = np.random.default_rng(seed)
+    for size in _blocks(clusters, draws):
+        drawn = generator.integers(0, clusters, (size, clusters))
+        drawn += np.arange(size)[:, None] * clusters
+        yield np.bincount(drawn.ravel(), minlength=size * clusters).reshape(size, clusters).astype(np.float32)
 
 
 @lru_cache(maxsize=4)
-def _shared_draws(clusters: int, draws: int, seed: int) -> Floats:
+def _shared_draws(clusters: int, draws: int, seed: int) -> tuple[Counts, ...]:
     """Every statistic starts the generator afresh, so those with equally many clusters share their draws."""
-    return _draw_items(np.random.default_rng(seed), clusters, draws)
-
-
-def _draw_items(generator: np.random.Generator, clusters: int, draws: int) -> Floats:
-    drawn = generator.integers(0, clusters, (draws, clusters))
-    drawn += np.arange(draws)[:, None] * clusters
-    return np.bincount(drawn.ravel(), minlength=draws * clusters).reshape(draws, clusters).astype(np.float64)
+    return tuple(_draw_items(clusters, draws, seed))
 
 
 def _monte_carlo(ratios: Floats, resampling: Resampling) -> tuple[Span, Span]:
@@ -94,7 +100,7 @@ def _monte_carlo(ratios: Floats, resampling: Resampling) -> tuple[Span, Span]:
     about sqrt((1 − level) / 4B). Working in levels keeps the range right on lumpy and skewed distributions.
     """
     theirs = resampling.draws or ASSUMED_DRAWS
-    spread = MONTE_CARLO_SIGMAS * math.sqrt((1 - TAIL) / 4 * (1 / theirs + 1 / len(ratios)))
+    error = math.sqrt((1 - TAIL) / 4 * (1 / theirs + 1 / len(ratios)))
     centre = math.sqrt(TAIL + 0.5 / theirs)
-    outer, inner = max(0, centre - spread) ** 2, min(0.5, (centre + spread) ** 2)
+    outer, inner = max(0, centre - OUTER_SIGMAS * error) ** 2, (centre + INNER_SIGMAS * error) ** 2
     return _quantiles(ratios, outer, inner), _quantiles(ratios, 1 - inner, 1 - outer)

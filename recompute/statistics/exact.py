@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 TAIL = 0.025
 ONE_SIDED_TAIL = 0.05
+NORMAL_QUANTILE = 1.959963984540054
 
 Span = tuple[float, float]
 

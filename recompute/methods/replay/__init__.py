@@ -1,11 +1,14 @@
 """Paired replay: does a decision behind a cut repeat when the request does?"""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import ClassVar
 
+from recompute.engine.explanation import outcomes
 from recompute.engine.figure import Figure
-from recompute.engine.method import RESAMPLING_SETTINGS, Finding, Input, Method, Mistake
+from recompute.engine.method import OVER_PLANNED, RESAMPLING_SETTINGS, Finding, Input, Method, Mistake
 from recompute.engine.printing import PrintedTable
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
@@ -68,3 +71,11 @@ class Replay(Method):
                 yield Mistake(f"a probability exactly on the cut {words} (rule={other})", swapped)
         if dropped := study.filtered(figure, dict.fromkeys(("cluster_sets", "set_patterns"), "sent = answered")):
             yield Mistake("a set with any failed call is dropped", dropped)
+        if figure.unit == "rate" and isinstance(figure.numerator, int) and isinstance(figure.denominator, int):
+            failed = sum(
+                total for outcome, total in outcomes(study, figure).items() if outcome.startswith("unanswered")
+            )
+            if failed:
+                planned = figure.denominator + failed
+                diluted = replace(figure, value=Fraction(figure.numerator, planned), denominator=planned, interval=None)
+                yield Mistake(OVER_PLANNED, diluted)

@@ -22,6 +22,11 @@ def relations(study: Study) -> Iterator[Relation]:
         also_reads=("calls",),
     )
     yield Relation(
+        "judged_calls",
+        "One row per call and cut that it is judged at: the item's own, or else every declared one.",
+        lambda: _judged_calls(study),
+    )
+    yield Relation(
         "arms",
         "One row per arm, with its position from 1 and that position as a bit.",
         lambda: (
@@ -49,7 +54,7 @@ def relations(study: Study) -> Iterator[Relation]:
 
 def _arms(study: Study) -> list[int]:
     if study.has("calls", "arm"):
-        query = f"select distinct arm from calls where arm is not null order by arm limit {MOST_POSITIONS}"
+        query = f"select distinct arm from call_counts where arm is not null order by arm limit {MOST_POSITIONS}"
         return [arm for (arm,) in study.rows(query)]
     most = study.rows("select max(total) from (select count(*) as total from padded_calls group by item, sweep)")
     return list(range(1, min(most[0][0] or 0, MOST_POSITIONS) + 1))
@@ -66,10 +71,23 @@ def _numbered_calls(study: Study, arms: list[int]) -> str:
         )
     is_unbroken = bool(arms) and arms[-1] - arms[0] == len(arms) - 1
     position = f"arm - {arms[0] - 1}" if is_unbroken else f"list_position({literal(arms)}::bigint[], arm)"
+    # The narrower the bits, the more sets fit in memory.
+    bit = f"1::{'tinyint' if len(arms) < 8 else 'bigint'} << (position - 1)::tinyint"
+    if len(arms) == MOST_POSITIONS:
+        bit = f"if(position <= {MOST_POSITIONS}, {bit}, 0)"
     return (
-        "select\n    * replace (coalesce(sweep, 1) as sweep),\n"
+        f"select\n    {'*' if study.has('calls', 'sweep') else '* replace (1 as sweep)'},\n"
         "    coalesce(nullif(status, 'ok'), 'no probability') as cause,\n"
-        f"    {position} as position,\n"
-        f"    if(position <= {MOST_POSITIONS}, 1::bigint << (position - 1), 0) as bit\n"
-        f"from {source}"
+        f"    {position} as position,\n    {bit} as bit\nfrom {source}"
     )
+
+
+def _judged_calls(study: Study) -> str:
+    at_own_cut = "select * from numbered_calls"
+    at_every_cut = (
+        "select numbered_calls.* replace (declared_cuts.cut as cut) from numbered_calls cross join declared_cuts"
+    )
+    calls, with_own_cut = study.rows("select sum(total), sum(with_own_cut) from call_counts")[0]
+    if with_own_cut in (0, calls):
+        return at_own_cut if with_own_cut else at_every_cut
+    return f"{at_own_cut} where cut is not null\nunion all\n{at_every_cut} where numbered_calls.cut is null"

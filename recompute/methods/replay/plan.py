@@ -8,7 +8,7 @@ from recompute.errors import and_more, excerpt, plural
 
 def problems(study: Study) -> Iterator[str]:
     path = study.catalog.tables["calls"].path
-    calls, without_cut = study.rows("select count(*), count(*) - count(cut) from padded_calls")[0]
+    calls, without_cut = study.rows("select sum(total), sum(total - with_own_cut) from call_counts")[0]
     if not calls:
         yield f"{path}: there are no rows."
     elif without_cut and not study.settings["replay"]["cuts"]:
@@ -23,7 +23,7 @@ def problems(study: Study) -> Iterator[str]:
 
 def has_unique_calls(study: Study) -> bool:
     """A duplicate would be a call without a bit of its own, so counting bits saves a pass over the rows."""
-    calls, with_cut = study.rows("select count(*), count(cut) from padded_calls")[0]
+    calls, with_cut = study.rows("select sum(total), sum(with_own_cut) from call_counts")[0]
     if with_cut not in (0, calls) or (with_cut and not _has_one_cut_an_item(study)):
         return False
     bits, cuts = study.rows("select sum(total * bit_count(sent)), count(distinct cut) from set_patterns")[0]
@@ -34,10 +34,13 @@ def missing_rows(study: Study) -> Iterator[str]:
     settings, path = study.settings["replay"], study.catalog.tables["calls"].path
     if settings["arms"] is None:
         return
-    calls = study.rows("select count(*) from calls")[0][0]
+    calls, sweeps = study.rows("select sum(total), count(distinct sweep) from call_counts")[0]
+    numbered = "call_counts" if study.has("calls", "arm") else "numbered_calls"
+    arms = study.rows(f"select count(distinct arm) from {numbered}")[0][0]
     items = "select item from items" if study.has("items") else "select distinct item from histories"
-    sweeps = study.rows("select count(distinct sweep) from set_patterns")[0][0]
-    arms = study.rows("select count(distinct arm) from numbered_calls")[0][0]
+    item_count = (
+        "select count(*) from items" if study.has("items") else "select value from items_figures where cut is null"
+    )
     for noun, found in (("arm", arms), ("sweep", sweeps)):
         if settings[f"{noun}s"] not in (None, found):
             yield f"{path} has {plural(found, noun)}, but {study.declaration.path} plans {settings[f'{noun}s']}."
@@ -47,10 +50,10 @@ def missing_rows(study: Study) -> Iterator[str]:
     )
     for item, total in strays or ():
         yield f"{path}: item {excerpt(item)} is not in the corpus{and_more(total, 'item')}."
-    if strays or calls != study.rows(f"select count(*) from ({items})")[0][0] * sweeps * arms:
+    if strays or calls != study.rows(item_count)[0][0] * sweeps * arms:
         for item, sweep, arm, total in study.rows(
             f"select *, count(*) over () from ({items}) "
-            "cross join (select distinct sweep from set_patterns) cross join (select distinct arm from numbered_calls) "
+            f"cross join (select distinct sweep from call_counts) cross join (select distinct arm from {numbered}) "
             "anti join numbered_calls using (item, sweep, arm) order by item, sweep, arm limit 1"
         ):
             call = f"item {excerpt(item)}, sweep {sweep}, arm {arm}"

@@ -1,10 +1,10 @@
 -- One row per sweep and outcome of the planned calls.
--- stored: true
-with by_status as (
-    select sweep, cause, probability is null as is_unanswered, count(*) as total
-    from numbered_calls
-    group by all
+with outcomes as (
+    select sweep, 'answered' as outcome, answered as total from call_counts
+    union all
+    select sweep, 'unanswered: ' || coalesce(nullif(status, 'ok'), 'no probability'), total - answered from call_counts
 )
-select sweep, if(is_unanswered, 'unanswered: ' || cause, 'answered') as outcome, sum(total) as total
-from by_status
-group by all
+select sweep, outcome, sum(total) as total
+from outcomes
+where total > 0
+group by sweep, outcome

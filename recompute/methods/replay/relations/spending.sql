@@ -1,14 +1,30 @@
 -- One row per phase, with `preparation` for the contract check and calibration together, and a null phase for the
 -- whole study. A count that any answered call or batch lacks is unknown. A reported charge wins over an estimate.
 -- stored: true
-with measured as (
+with counted as (
+    select
+        sum(input_tokens) as input_total,
+        sum(output_tokens) as output_total,
+        sum(cost_usd::decimal(38, 18)) as usd_total,
+        count(input_tokens) filter (probability is not null) as with_input,
+        count(output_tokens) filter (probability is not null) as with_output,
+        count(cost_usd) filter (probability is not null) as with_usd
+    from padded_calls
+    where input_tokens is not null or output_tokens is not null or cost_usd is not null
+),
+sent as (
+    select coalesce(sum(total) filter (status is distinct from 'not_sent'), 0) as call_count, sum(answered) as answered
+    from call_counts
+),
+measured as (
     select
         'measurement' as phase,
-        count(*) - count_if(cause = 'not_sent') as call_count,
-        if(count_if(probability is not null and input_tokens is null) = 0, sum(input_tokens), null) as input_tokens,
-        if(count_if(probability is not null and output_tokens is null) = 0, sum(output_tokens), null) as output_tokens,
-        if(count_if(probability is not null and cost_usd is null) = 0, sum(cost_usd::decimal(38, 18)), null) as reported_usd
-    from numbered_calls
+        call_count,
+        if(with_input = answered, input_total, null) as input_tokens,
+        if(with_output = answered, output_total, null) as output_tokens,
+        if(with_usd = answered, usd_total, null) as reported_usd
+    from counted
+    cross join sent
 ),
 batches as (
     select

@@ -1,0 +1,98 @@
+"""python -m checks.bench [audit] [replay] [shapes] [scale] [interval] [validate] [harness]"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from checks.bench.timing import once, python, report, side_by_side
+from checks.support import descriptor_of
+from recompute import example
+
+MILLION = 1_000_000
+DRAWS = 10_000
+GROUP_BY = (
+    "import duckdb; duckdb.sql(\"select sum(p) from (select max(probability) as p from '{}/*.parquet' "
+    'group by item, sweep)").fetchall()'
+)
+
+
+def study(scratch, items, shape):
+    root = scratch / f"{shape}-{items}"
+    if not root.exists():
+        once(python("-m", "checks.bench.synthetic", root, items, shape))
+    return root
+
+
+def figures(root):
+    return python("-m", "recompute", "figures", root, "--format", "json")
+
+
+def audit(scratch):
+    example(scratch / "all")
+    example(scratch / "published")
+    with descriptor_of(scratch / "published") as descriptor:
+        own = {r["name"].partition(".")[0] for r in descriptor["resources"] if r["provenance"] == "own_run"}
+        descriptor["recompute"]["studies"] = [name for name in descriptor["recompute"]["studies"] if name not in own]
+        descriptor["resources"] = [r for r in descriptor["resources"] if r["name"].partition(".")[0] not in own]
+    audits = [python("-m", "recompute", "audit", scratch / name) for name in ("published", "all")]
+    published, everything, imports = side_by_side([*audits, python("-c", "import duckdb, polars, scipy.special")], 9)
+    for work, ours in (("audit of the published studies", published), ("audit with our own runs too", everything)):
+        report(work, ours, "importing duckdb, polars and scipy.special", imports.seconds)
+
+
+def against_group_by(scratch, shape, work):
+    root = study(scratch, MILLION, shape)
+    ours, theirs = side_by_side([figures(root), python("-c", GROUP_BY.format(root))], 5)
+    report(work, ours, "the bare group-by", theirs.seconds)
+
+
+def replay(scratch):
+    against_group_by(scratch, "plain", "every replay figure, 15 million rows")
+
+
+def shapes(scratch):
+    against_group_by(scratch, "timed", "the same, with status, start and latency")
+    against_group_by(scratch, "shared", "the same, each item at three cuts")
+
+
+def scale(scratch):
+    small, large = (figures(study(scratch, items, "plain")) for items in (MILLION, 10 * MILLION))
+    report("every replay figure, 150 million rows", once(large), "15 million rows", side_by_side([small], 3)[0].seconds)
+
+
+def interval(_):
+    def command(contender, draws):
+        return python("-m", "checks.bench.interval", contender, draws)
+
+    [ours] = side_by_side([command("kit", DRAWS)], 5)
+    for peer, name, few, more in (
+        ("scipy", "scipy.stats.bootstrap", 100, 2100),
+        ("evalci", "evalci.cluster_ci", 10, 210),
+    ):
+        short, long = (once(command(peer, draws)).seconds for draws in (few, more))
+        # Only the time that grows with the resamples is scaled up.
+        whole = short + (long - short) * (DRAWS - few) / (more - few)
+        report("clustered interval, 100,000 items", ours, f"`{name}`", whole, faster=True)
+
+
+def validate(scratch):
+    for shape, name in (("plain", "Parquet"), ("csv", "CSV")):
+        root = study(scratch, MILLION // 15 + 1, shape)
+        [ours] = side_by_side([python("-m", "recompute", "sql", "select count(*) from calls", root)], 5)
+        theirs = once(python("-m", "frictionless", "validate", root / "datapackage.json"))
+        report(f"validating 1 million rows, {name}", ours, "`frictionless validate`", theirs.seconds, faster=True)
+
+
+def harness(_):
+    subprocess.run(python("-m", "checks.bench.harness"), check=True)
+
+
+BENCHMARKS = {run.__name__: run for run in (audit, replay, shapes, scale, interval, validate, harness)}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
+print("| work | time | peak memory | against | its time | ratio |\n|---|---:|---:|---|---:|---:|", flush=True)
+with tempfile.TemporaryDirectory() as folder:
+    for name in sys.argv[1:] or BENCHMARKS:
+        BENCHMARKS[name](Path(folder))

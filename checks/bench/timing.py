@@ -1,0 +1,42 @@
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Timing:
+    seconds: float
+    peak_mib: float
+
+
+def python(*arguments):
+    return [sys.executable, *map(str, arguments)]
+
+
+def once(command):
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"{command} exited with {process.returncode}")
+    return Timing(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def side_by_side(commands, rounds):
+    """Each command's median time and highest memory. They take turns, so that a busy moment hits them alike."""
+    runs = [[once(command) for command in commands] for _ in range(rounds)]
+    return [
+        Timing(statistics.median(run.seconds for run in own), max(run.peak_mib for run in own))
+        for own in zip(*runs, strict=True)
+    ]
+
+
+def report(work, ours, peer, theirs, *, faster=False):
+    ratio = f"{theirs / ours.seconds:,.0f}× faster" if faster else f"{ours.seconds / theirs:.1f}×"
+    print(
+        f"| {work} | {ours.seconds:.2f} s | {ours.peak_mib:,.0f} MiB | {peer} | {theirs:,.2f} s | {ratio} |", flush=True
+    )

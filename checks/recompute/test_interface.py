@@ -1,0 +1,141 @@
+"""What programs written against a release rely on: the API, the flags, and stored packages."""
+
+import ast
+import inspect
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+import typer
+
+import recompute
+from checks.support import ROOT, replay_package, run
+from recompute.cli import app
+
+SIGNATURES = {
+    "Package": "path='.'",
+    "Package.audit": "self, study=None, *, claims=None, strict=False",
+    "Package.check": "self, figure, printed, *, part='', scale='', tolerance=''",
+    "Package.close": "self",
+    "Package.explain": "self, figure",
+    "Package.figures": "self, study=None",
+    "Package.report": "self, output, study=None, *, claims=None",
+    "Package.scan": "self, manuscript, study=None, *, claims=None",
+    "Package.sql": "self, query",
+    "Package.tables": "self, study",
+    "Audit": "claims, findings, summary, problems, exit_code",
+    "example": "folder",
+    "import_study": "*sources, into, kind=None, method=None, study=None, columns=None, settings=None",
+    "seal": "package='.'",
+}
+FLAGS = {
+    "audit": "package --study --claims --strict --all --format",
+    "check": "figure printed package --part --scale --tolerance --format",
+    "example": "folder",
+    "explain": "figure package",
+    "figures": "package --study --format",
+    "import": "sources --into --from --method --study --column --set",
+    "report": "--output package --study --claims --strict",
+    "scan": "manuscript package --study --claims --draft --as --strict --all --format",
+    "seal": "package",
+    "sql": "query package --list --format",
+    "tables": "package --study --format",
+}
+# Each may import only those before it.
+LAYERS = "errors limits progress statistics package tabular engine methods audit scan output importers report api cli"
+
+
+def spelling(function):
+    parameters = [p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values()]
+    return str(inspect.Signature(parameters))[1:-1]
+
+
+def test_the_public_api_is_pinned():
+    public = {name: getattr(recompute, name) for name in recompute.__all__ if name != "InputError"}
+    public |= {f"Package.{n}": f for n, f in vars(recompute.Package).items() if callable(f) and not n.startswith("_")}
+    assert {name: spelling(function) for name, function in public.items()} == SIGNATURES
+
+
+def test_the_commands_and_flags_are_pinned():
+    commands = typer.main.get_command(app).commands
+    assert {name: " ".join(p.opts[0] for p in command.params) for name, command in commands.items()} == FLAGS
+
+
+def test_the_api_returns_frames(tmp_path):
+    root = replay_package(
+        tmp_path, "item,probability\na,0.4\na,0.6\nb,0.4\nb,0.4\n", claims="figure,printed\ns.flip_rate,50%\n"
+    )
+    with recompute.Package(root) as package:
+        audit = package.audit()
+        assert (package.studies, audit.exit_code, audit.claims["verdict"].to_list()) == (("s",), 0, ["confirmed"])
+        assert audit.findings["kind"].to_list() == ["numbering"]
+        assert package.check("s.flip_rate", "1 of 3")["recomputed"] == "1 of 2"
+        rates = package.figures().filter(pl.col("metric") == "flip_rate", pl.col("keys").struct.field("rule") == "gt")
+        assert rates["value"].to_list() == [0.5, 0.5]
+        assert package.sql(package.explain("s.flip_rate")["sql"]).rows() == [(1, 2)]
+        assert ("Flipped", "1 of 2") in next(iter(package.tables("s").values())).rows()
+        with pytest.raises(recompute.InputError, match="Did you mean flip_rate"):
+            package.check("s.fliprate", "1")
+
+
+def test_the_api_gives_no_rows_of_a_changed_study(tmp_path):
+    (replay_package(tmp_path, "item,probability\na,0.4\n") / "responses/s/calls.csv").write_text(
+        "item,probability\na,0.5\n"
+    )
+    with recompute.Package(tmp_path) as package:
+        for read in (package.figures, lambda: package.sql("from calls"), lambda: package.tables("s")):
+            with pytest.raises(recompute.InputError, match="not the file that was sealed"):
+                read()
+    assert recompute.seal(tmp_path) == ["responses/s/calls.csv"]
+
+
+def test_a_frozen_package_of_format_1_opens_whole():
+    frozen = ROOT / "checks/frozen/package-format-1"
+    result = run("audit", frozen, "--strict", "--format", "json")
+    assert (result.code, result.json["problems"]) == (0, [])
+    assert {claim["study"] for claim in result.json["claims"]} == {"replay", "grading", "scores", "decisions"}
+    assert [run(command, frozen).code for command in ("figures", "tables")] == [0, 0]
+
+
+def imports_of(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(("own", "other"), [("recompute", "harness"), ("harness", "recompute")])
+def test_recompute_and_the_harness_share_no_code(own, other):
+    files = list((ROOT / own).rglob("*.py"))
+    assert files
+    assert [
+        (file.name, name) for file in files for name in imports_of(file) if name.split(".")[0] in (other, "checks")
+    ] == []
+
+
+def test_the_oracle_shares_no_code_with_either():
+    assert {name.split(".")[0] for name in imports_of(ROOT / "checks/oracle.py")} <= {"numpy", *sys.stdlib_module_names}
+
+
+def test_imports_point_one_way():
+    layers = LAYERS.split()
+    for file in (ROOT / "recompute").rglob("*.py"):
+        own = file.relative_to(ROOT).parts[1].removesuffix(".py")
+        imported = {name.split(".")[1] for name in imports_of(file) if name.startswith("recompute.")}
+        assert own.startswith("__") or imported <= set(layers[: layers.index(own) + 1]), file
+
+
+def test_an_audit_imports_no_extra_and_nothing_slow():
+    script = (
+        "import sys, atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); "
+        "from recompute.cli import main; main()"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script, "audit", "--study", "brief_grading"], cwd=ROOT, capture_output=True, text=True
+    )
+    assert result.returncode == 0
+    assert {"harness", "httpx", "frictionless", "altair", "pandas", "polars", "scipy.stats"} & set(
+        result.stderr.split()
+    ) == set()
