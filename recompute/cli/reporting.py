@@ -8,7 +8,7 @@ import typer
 from recompute.cli.common import HERE, PackageArgument, StudyOption, opened
 from recompute.output.audit import headline
 from recompute.output.terminal import say
-from recompute.report import write_report
+from recompute.report import LEFT_OUT, write_report
 
 app = typer.Typer()
 
@@ -33,5 +33,7 @@ def report(
         result = write_report(workspace, output, study, claims, strict=strict)
     for message in [*result.damage, *result.errors]:
         say(message, "red")
+    for finding in (finding for entry in result.studies for finding in entry.findings if finding.kind == LEFT_OUT):
+        say(finding.message, "yellow")
     say(f"Wrote {output}. {headline(result)}")
     raise typer.Exit(result.exit_code)

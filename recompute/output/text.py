@@ -2,7 +2,9 @@
 
 import re
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Some spreadsheets take the full-width signs too.
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -14,6 +16,7 @@ _LATEX = {
     "[": "{[}",
     "]": "{]}",
     "*": "{*}",
+    "`": r"\textasciigrave{}",
     "−": "$-$",
     "–": "--",
     "≤": r"$\leq$",
@@ -28,21 +31,30 @@ def for_terminal(text: str) -> str:
     return _CONTROLS.sub(lambda match: ascii(match[0]).strip("'"), text)
 
 
+def one_line(text: str) -> str:
+    """For a message or a log, where a line break could pass for the start of another entry."""
+    return re.sub(r"\s*\n\s*", " ", for_terminal(text))
+
+
 def for_markdown(text: str) -> str:
     # An underscore within a word starts no emphasis, so names stay readable.
-    escaped = re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", _one_line(text))
-    return re.sub(r"^([-+=])(?= |$|\1)|^(\d+)([.)] )", lambda m: f"\\{m[1]}" if m[1] else f"{m[2]}\\{m[3]}", escaped)
+    escaped = re.sub(r"[\\`*\[\]<>|&~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", _flattened(text))
+    return re.sub(
+        r"^([-+=])(?= |$|\1)|^(\d+)([.)](?= |$))", lambda m: f"\\{m[1]}" if m[1] else f"{m[2]}\\{m[3]}", escaped
+    )
 
 
 def for_latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in _one_line(text))
+    # Doubled hyphens and quotation marks would join into other characters.
+    parts = re.split(r"(?<=[-–',])(?=[-–',])", _flattened(text))
+    return "{}".join("".join(_LATEX.get(character, character) for character in part) for part in parts)
 
 
 def for_spreadsheet(text: str) -> str:
     """A leading apostrophe keeps a cell from being run as a formula. A plain number needs none."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[\d.]+(e[+-]?\d+)?", text)
+    is_formula = text.lstrip().startswith(_FORMULA_SIGNS) and not re.fullmatch(r"-[\d.]+(e[+-]?\d+)?", text)
     return "'" + for_terminal(text) if is_formula else for_terminal(text)
 
 
-def _one_line(text: str) -> str:
+def _flattened(text: str) -> str:
     return " ".join(for_terminal(text).split())

@@ -7,12 +7,15 @@ from pathlib import Path
 
 from recompute.audit.claims import Claim
 from recompute.audit.run import AuditResult, audit
+from recompute.engine.method import Finding
 from recompute.engine.workspace import Workspace
 from recompute.errors import InputError, reading
 
 __all__ = ["write_report"]
 
 EXTRA = ("altair", "jinja2", "vl_convert")
+# The kind of finding that names a table or plot that could not be made.
+LEFT_OUT = "left_out_of_report"
 
 
 def write_report(
@@ -27,11 +30,14 @@ def write_report(
     if not all(map(find_spec, EXTRA)):
         raise InputError("The report needs the extra `report`: pip install 'recompute-kit[report]'.")
     from recompute.report.page import render
+    from recompute.report.sections import section
 
     _check_output(output, workspace, claims)
     result = audit(workspace, study, claims, strict=strict)
-    page = render(workspace.descriptor, result, only=study, has_given_claims=claims is not None)
-    _write(output, page)
+    sections = {entry.name: section(workspace.descriptor, entry, result) for entry in result.studies}
+    _write(output, render(workspace.descriptor, result, sections, only=study, has_given_claims=claims is not None))
+    for entry in result.studies:
+        entry.findings += [Finding(LEFT_OUT, f"Left out of the report: {why}") for why in sections[entry.name].problems]
     return result
 
 

@@ -10,7 +10,7 @@ from recompute.audit.verdict import BASES, Verdict
 from recompute.engine import explanation
 from recompute.engine.figure import Figure
 from recompute.engine.loading import Table
-from recompute.engine.printing import counts, digits
+from recompute.engine.printing import Cell, PrintedTable, counts, digits
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
 from recompute.errors import InputError, excerpt
@@ -45,6 +45,11 @@ class Evidence:
 
     def differs(self, figure: Figure) -> bool:
         return any(verdict.verdict == DIFFERS for verdict in self._claims.get(_identity(figure), ()))
+
+    def disputes(self, table: PrintedTable) -> bool:
+        return any(
+            self.differs(cell.figure) for row in table.rows for cell in row if isinstance(cell, Cell) and cell.figure
+        )
 
     def as_json(self) -> dict[str, object]:
         return {"figures": self._figures, "shared": list(self._shared)}

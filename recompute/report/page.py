@@ -17,7 +17,7 @@ from recompute.output.terminal import is_numeric
 from recompute.output.text import for_terminal
 from recompute.package.descriptor import PROVENANCE, Descriptor
 from recompute.report.evidence import Evidence
-from recompute.report.sections import section
+from recompute.report.sections import Section
 
 TEMPLATES = Path(__file__).parent / "templates"
 MOST_TABLE_ROWS = 200
@@ -25,9 +25,15 @@ MOST_CLAIMS = 500
 MOST_MESSAGES = 50
 
 
-def render(descriptor: Descriptor, result: AuditResult, *, only: str | None, has_given_claims: bool) -> str:
+def render(
+    descriptor: Descriptor,
+    result: AuditResult,
+    sections: dict[str, Section],
+    *,
+    only: str | None,
+    has_given_claims: bool,
+) -> str:
     evidence = Evidence(result.verdicts)
-    sections = {entry.name: section(descriptor, entry, result) for entry in result.studies}
     style, script = ((TEMPLATES / name).read_text(encoding="utf-8") for name in ("style.css", "script.js"))
     status, _, summary = headline(result).partition(" ")
     return (

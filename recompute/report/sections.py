@@ -73,7 +73,8 @@ def section(descriptor: Descriptor, entry: StudyAudit, result: AuditResult) -> S
         tags=[tag for tag, applies in tags.items() if applies],
     )
     if study:
-        made.tables = _attempt(study.tables, made.problems)
+        of_methods = (table for method in study.methods for table in method.tables(study))
+        made.tables = _attempt(study.tables, made.problems) or _attempt(lambda: of_methods, made.problems)
         made.plots = _attempt(lambda: plots(study), made.problems)
         if study.has("registrations"):
             made.digests = study.rows(
@@ -84,11 +85,12 @@ def section(descriptor: Descriptor, entry: StudyAudit, result: AuditResult) -> S
 
 def _attempt(make: Callable[[], Iterable[Part]], problems: list[str]) -> list[Part]:
     """SQL that no claim needed can still fail here. The page then says so, and keeps the verdict."""
+    made: list[Part] = []
     try:
-        return list(make())
+        made.extend(make())
     except InputError as error:
         problems += [message for message in error.messages if message not in problems]
-        return []
+    return made
 
 
 def _credits(descriptor: Descriptor, study: str, member: str, parts: tuple[str, ...]) -> list[str]:

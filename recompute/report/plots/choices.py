@@ -6,6 +6,7 @@ from recompute.engine.figure import Figure
 from recompute.engine.printing import Cell, PrintedTable, counts
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
+from recompute.errors import listing
 from recompute.report.plots.drawing import BLUE, INK, MUTED, VERMILION, Record, chart, label, slot_axis, slots, svg
 from recompute.report.plots.plot import Panel, Plot, left_out
 
@@ -15,7 +16,8 @@ CELL = 18
 WRONG = Relation(
     "wrong_by_choice",
     "A model's received answers to one Choice that are not the reference, of all those received.",
-    """select model, "case", choice, count(*) filter (option <> reference) as numerator, count_if(is_received) as denominator
+    """select
+    model, "case", choice, count(*) filter (option <> reference) as numerator, count_if(is_received) as denominator
 from choice_answers
 where variant = 'original'
 group by model, "case", choice""",
@@ -88,8 +90,8 @@ def _panel(titles: dict[str, str], choices: list[Choice], wrong: Grid, hidden: G
             share = float(figure.value) if figure and figure.value is not None else None
             cells.append({"row": row, "column": column, "share": share, "is_hidden": bool(masked and masked.numerator)})
             if share:
-                errors.append(f"{titles[model]} on {_name(choice)}, {counts(figure)}")
-    description = f"Wrong selections from {_name(choices[0])} to {_name(choices[-1])}: {'; '.join(errors[:12]) or 'none'}{'; and more' if errors[12:] else ''}."
+                errors.append(f"{titles[model]} on {_name(choice)} ({counts(figure)})")
+    description = f"Wrong selections, {_name(choices[0])} to {_name(choices[-1])}: {listing(errors, 12) or 'none'}."
     names = [label(_name(choice), 20) for choice in choices]
     return Panel("", description, _drawing(cells, [label(title, 22) for title in titles.values()], names))
 

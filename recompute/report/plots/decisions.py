@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import altair as alt
 
 from recompute.engine.figure import Figure
-from recompute.engine.printing import PrintedTable, counts, digits, interval, number
+from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, number
 from recompute.engine.study import Study
 from recompute.errors import listing
 from recompute.report.plots.choices import choices_plot
-from recompute.report.plots.drawing import BLUE, MUTED, VERMILION, Record, chart, label, svg
-from recompute.report.plots.intervals import measured
+from recompute.report.plots.drawing import BLUE, MUTED, RIGHT_EDGE, VERMILION, Record, chart, label, svg
+from recompute.report.plots.intervals import QUARTERS, measured
 from recompute.report.plots.plot import Panel, Plot, left_out
 
 MOST_MODELS = 24
@@ -46,7 +46,7 @@ def _trade_off(study: Study, titles: dict[str, str], note: str) -> Plot:
             panels.append(Panel(title, f"{axis}, and cases right: {'; '.join(spoken)}.", _scatter(marks, axis)))
         if unknown := [name for model, name in titles.items() if model not in known]:
             note += f" Not drawn {title.lower()}, for want of a figure: {listing(unknown)}."
-    numbers = [
+    numbers: list[list[Cell | str]] = [
         [
             titles[model],
             counts(figure),
@@ -82,23 +82,23 @@ def _scatter(marks: list[Record], title: str) -> str:
     height = max(150, 26 * len(marks))
     scale, ticks = _place_names(marks, height)
     title += ", log scale" if "values" in ticks else ""
-    share = alt.Axis(format="~%", values=[0, 0.25, 0.5, 0.75, 1], labelFlush=False, title="Jointly right")
+    share = alt.Axis(format="~%", values=QUARTERS, labelFlush=False, title="Jointly right")
     y = alt.Y("y:Q", scale=scale, axis=alt.Axis(title=title, grid=False, format="~r", **ticks))
-    base, edge = chart(marks).encode(y), alt.XValue("width")
+    base = chart(marks).encode(y)
     guide: Record = {"color": MUTED, "strokeWidth": 0.6, "strokeDash": [1, 2]}
 
     def x(field: str) -> alt.X:
         return alt.X(f"{field}:Q", scale=alt.Scale(domain=[0, 1]), axis=share)
 
     layers = [
-        base.mark_rule(**guide).encode(x("planned"), x2=alt.X2Value("width")),
+        base.mark_rule(**guide).encode(x("planned"), x2=RIGHT_EDGE),
         base.mark_rule(color=MUTED, strokeWidth=0.6, xOffset=6, x2Offset=24).encode(
-            edge, x2=alt.X2Value("width"), y2="name_y:Q"
+            x=RIGHT_EDGE, x2=RIGHT_EDGE, y2="name_y:Q"
         ),
         base.mark_rule(color=BLUE, strokeWidth=1.3).encode(x("low"), x2="high:Q"),
         base.mark_point(shape="M0,-1V1", color=VERMILION, size=130, strokeWidth=2, opacity=1).encode(x("planned")),
         base.mark_point(filled=True, color=BLUE, size=40, opacity=1).encode(x("value")),
-        base.mark_text(align="left", dx=27).encode(edge, alt.Y("name_y:Q"), text="name:N"),
+        base.mark_text(align="left", dx=27).encode(x=RIGHT_EDGE, y=alt.Y("name_y:Q"), text="name:N"),
     ]
     return svg(layers, height, width=210)
 
@@ -122,7 +122,7 @@ def _place_names(marks: list[Record], height: int) -> tuple[alt.Scale, Record]:
 
 
 def spread(places: list[float], gap: float, low: float, high: float) -> list[float]:
-    """The nearest positions to sorted `places` that lie `gap` apart: an isotonic regression, once the gaps are taken out."""
+    """The positions nearest to sorted `places` that lie `gap` apart. Less the gaps, that is isotonic regression."""
     from scipy.optimize import isotonic_regression
 
     fitted = isotonic_regression([place - gap * rank for rank, place in enumerate(places)]).x

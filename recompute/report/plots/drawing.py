@@ -14,8 +14,9 @@ from recompute.output.text import for_terminal
 # Okabe and Ito's blue and vermilion, which stay apart under every common kind of colour blindness.
 BLUE, VERMILION = "#0072b2", "#d55e00"
 INK, MUTED, GRID, PAPER = "#1c2127", "#59636e", "#e4e7eb", "#ffffff"
-WIDTH = 320
-MARGINS = {"left": 50, "right": 14, "top": 8, "bottom": 52}
+WIDTH = 324
+MARGINS = {"left": 54, "right": 14, "top": 8, "bottom": 52}
+RIGHT_EDGE = {"value": "width"}
 LABEL_CHARACTERS = 26
 # vl-convert measures text in its bundled Liberation Sans, whose widths are those of Arial and Helvetica.
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
@@ -57,7 +58,13 @@ def slots(count: int, *, reverse: bool = False) -> alt.Scale:
 
 def slot_axis(count: int, names: str = "names", **more: Any) -> alt.Axis:
     """An axis labelled from the list that `svg` is given under that name."""
-    settings = {"grid": False, "ticks": False, "labelPadding": 6, "labelOverlap": False, "labelFlush": False} | more
+    settings: Record = {
+        "grid": False,
+        "ticks": False,
+        "labelPadding": 6,
+        "labelOverlap": False,
+        "labelFlush": False,
+    } | more
     return alt.Axis(values=list(range(count)), labelExpr=f"{names}[datum.value]", **settings)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from recompute.engine.figure import Figure
-from recompute.engine.printing import PrintedTable, counts, interval, percent
+from recompute.engine.printing import Cell, PrintedTable, counts, interval, percent
 from recompute.engine.study import Study
 from recompute.methods.grading.findings import is_model_graded
 from recompute.report.plots.intervals import Estimate, rows
@@ -26,7 +26,7 @@ def plots(study: Study) -> Iterator[Plot]:
         for grader in sorted(by_grader, key=lambda grader: grader or "")[:MOST_PANELS]
     ]
     title = "Correct verdicts by kind of control" + (" (model-graded)" if is_model_graded(study) else "")
-    numbers = [
+    numbers: list[list[Cell | str]] = [
         [name, estimate.name, counts(estimate.figure), percent(estimate.figure), interval(estimate.figure)]
         for name, estimates in drawn
         for estimate in estimates
@@ -38,7 +38,7 @@ def plots(study: Study) -> Iterator[Plot]:
         + (" Together, an item holds only if every grader says so." if len(by_grader) > 1 else "")
         + left_out(MOST_PANELS, len(by_grader), "panels")
         + left_out(MOST_ROWS, max(map(len, by_grader.values()), default=0), "rows"),
-        [Panel(name, _description(estimates), rows(estimates, "Correct", (0, 1))) for name, estimates in drawn],
+        [Panel(name, _description(estimates), rows(estimates, "Correct")) for name, estimates in drawn],
         PrintedTable(title, ["Verdicts", "Items", "Correct", "Rate", "95% interval"], numbers),
         [("dot", "Real: should hold"), ("diamond", "Control: should be rejected")],
     )

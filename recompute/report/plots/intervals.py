@@ -6,9 +6,21 @@ from dataclasses import dataclass
 import altair as alt
 
 from recompute.engine.figure import Figure
-from recompute.report.plots.drawing import BLUE, MUTED, VERMILION, Record, chart, label, slot_axis, slots, svg
+from recompute.report.plots.drawing import (
+    BLUE,
+    MUTED,
+    RIGHT_EDGE,
+    VERMILION,
+    Record,
+    chart,
+    label,
+    slot_axis,
+    slots,
+    svg,
+)
 
 ROW_HEIGHT = 24
+QUARTERS = [0, 0.25, 0.5, 0.75, 1]
 
 
 @dataclass(frozen=True)
@@ -35,30 +47,31 @@ def span(figures: Sequence[Figure], *included: float) -> tuple[float, float]:
     return (low, high) if low < high else (low, low + max(abs(low), 1))
 
 
-def rows(
-    estimates: Sequence[Estimate],
-    title: str,
-    domain: tuple[float, float],
-    form: str = "~%",
-    *,
-    line_at: float | None = None,
-) -> str:
-    count = len(estimates)
-    scale = alt.Scale(domain=domain, nice=4, zero=False)
-    x = alt.X("value:Q", scale=scale, axis=alt.Axis(title=title, format=form, tickCount=4))
-    lines = 2 if any("\n" in estimate.name for estimate in estimates) else 1
-    axis = slot_axis(count, title=None, domain=False, labelOffset=-6 * (lines - 1))
-    y = alt.Y("slot:Q", scale=slots(count, reverse=True), axis=axis)
-    base = chart(_records(estimates)).encode(y)
-    layers = [
-        base.mark_rule(strokeWidth=1.6).encode(alt.X("low:Q", title=title), alt.X2("high:Q"), _colour()),
-        _points(base).encode(x),
-        base.mark_text(align="left", dx=12, color=MUTED).encode(x=alt.XValue("width"), text="detail:N"),
-    ]
-    if line_at is not None:
-        layers.append(chart([{"value": line_at}]).mark_rule(color=MUTED, strokeDash=[4, 3]).encode(x))
+def rows(estimates: Sequence[Estimate], title: str, *, is_share: bool = True, is_difference: bool = False) -> str:
+    """Shares run from 0 to 100%, and differences of shares are in points."""
+    figures = [estimate.figure for estimate in estimates]
+    ticks: Record = {"tickCount": 4, "format": "~g"}
+    if is_difference:
+        domain = span(figures, 0)
+        ticks["labelExpr"] = f"datum.value ? format(datum.value * {100 if is_share else 1}, '+~g') : '0'"
+    elif is_share:
+        domain, ticks = (0, 1), {"values": QUARTERS, "format": "~%"}
+    else:
+        domain = span(figures)
+    axis = alt.Axis(title=title, labelFlush=False, labelSeparation=4, **ticks)
+    x = alt.X("value:Q", scale=alt.Scale(domain=domain, nice=4, zero=False), axis=axis)
     names = [[label(line) for line in estimate.name.split("\n")[:2]] for estimate in estimates]
-    return svg(layers, (ROW_HEIGHT + 10 * (lines - 1)) * count, width=150, names=names)
+    count, extra_lines = len(names), max(map(len, names)) - 1
+    labels = slot_axis(count, title=None, domain=False, labelOffset=-6 * extra_lines)
+    base = chart(_records(estimates)).encode(alt.Y("slot:Q", scale=slots(count, reverse=True), axis=labels))
+    zero = chart([{"value": 0}]).mark_rule(color=MUTED, strokeDash=[4, 3]).encode(x)
+    layers = [
+        *([zero] if is_difference else []),
+        base.mark_rule(strokeWidth=1.6).encode(alt.X("low:Q", axis=axis), alt.X2("high:Q"), _colour()),
+        _points(base).encode(x),
+        base.mark_text(align="left", dx=12, color=MUTED).encode(x=RIGHT_EDGE, text="detail:N"),
+    ]
+    return svg(layers, (ROW_HEIGHT + 10 * extra_lines) * count, width=170, names=names)
 
 
 def columns(estimates: Sequence[Estimate], titles: tuple[str, str], domain: tuple[float, float]) -> str:
@@ -85,4 +98,5 @@ def _colour() -> alt.Color:
 
 
 def _points(base: alt.Chart) -> alt.Chart:
-    return base.mark_point(filled=True, size=64, opacity=1).encode(_colour(), alt.Shape("shape:N", scale=None))
+    points: alt.Chart = base.mark_point(filled=True, size=64, opacity=1)
+    return points.encode(_colour(), alt.Shape("shape:N", scale=None))

@@ -8,7 +8,7 @@ import altair as alt
 
 from recompute.engine.database import literal
 from recompute.engine.figure import Figure
-from recompute.engine.printing import PrintedTable, counts, interval, percent
+from recompute.engine.printing import Cell, PrintedTable, counts, interval, percent
 from recompute.engine.study import Study
 from recompute.report.plots.drawing import BLUE, INK, VERMILION, Record, chart, svg
 from recompute.report.plots.intervals import Estimate, columns, span
@@ -18,6 +18,8 @@ from recompute.statistics.rounding import exact, significant
 MOST_BINS = 40
 # Whole hundredths, or whole parts of one, so that probabilities of two decimals fill the bins evenly.
 STEPS = (0.0025, 0.005, 0.01, 0.02, 0.03)
+SIDE = 256
+LEAST_AREA = 9
 MOST_VOTES = 9
 PAIRS = """
 select cut, max(if(position = 1, probability, null)) as x, max(if(position = 2, probability, null)) as y
@@ -66,7 +68,7 @@ def binned_pairs(study: Study, cut: float) -> tuple[list[Record], tuple[float, f
     pairs = PAIRS.format(cut=literal(cut))
     lowest, highest = study.rows(f"select min(least(x, y, cut)), max(greatest(x, y, cut)) from ({pairs})")[0]
     low, high = max(0, math.ceil(lowest * 20 - 1.2) / 20), min(1, math.floor(highest * 20 + 1.2) / 20)
-    step = literal(next(step for step in STEPS if high - low <= step * MOST_BINS + 1e-9))
+    step = literal(_step(low, high))
     found = study.rows(
         f"""select (min(x) + max(x)) / 2 as mid_x, (min(y) + max(y)) / 2 as mid_y, count(*) as total,
             (x > cut) != (y > cut) as is_flip
@@ -75,6 +77,10 @@ def binned_pairs(study: Study, cut: float) -> tuple[list[Record], tuple[float, f
         order by is_flip, total desc, mid_x, mid_y"""
     )
     return [dict(zip(("x", "y", "total", "is_flip"), row, strict=True)) for row in found], (low, high)
+
+
+def _step(low: float, high: float) -> float:
+    return next(step for step in STEPS if high - low <= step * MOST_BINS + 1e-9)
 
 
 def _scatter(study: Study, cut: float) -> str:
@@ -87,6 +93,7 @@ def _scatter(study: Study, cut: float) -> str:
     y = alt.Y("y:Q", scale=scale, axis=axis, title="Second call, probability")
     corners = [{"x": low, "x2": cut, "y": cut, "y2": high}, {"x": cut, "x2": high, "y": low, "y2": cut}]
     lines = [{"x": cut, "x2": cut, "y": low, "y2": high}, {"x": low, "x2": high, "y": cut, "y2": cut}]
+    most_area = (SIDE * max(_step(low, high), 0.01) / max(high - low, 0.2)) ** 2
     most = max(4, *(mark["total"] for mark in marks))
     layers = [
         chart(corners).mark_rect(color=VERMILION, fillOpacity=0.08).encode(x, y, x2="x2:Q", y2="y2:Q"),
@@ -95,23 +102,26 @@ def _scatter(study: Study, cut: float) -> str:
     # Vega sizes a symbol by its bounding square, of which a diamond fills less than a circle does.
     for is_flip, colour, shape, fill in ((False, BLUE, "circle", math.pi / 4), (True, VERMILION, "diamond", 1 / 2)):
         if alike := [mark for mark in marks if mark["is_flip"] == is_flip]:
-            sized = [mark | {"size": (10 + 75 * (mark["total"] - 1) / most) / fill} for mark in alike]
+            sized = [
+                mark | {"size": (LEAST_AREA + (most_area - LEAST_AREA) * (mark["total"] - 1) / most) / fill}
+                for mark in alike
+            ]
             points = chart(sized).mark_point(filled=True, color=colour, shape=shape, opacity=1, fillOpacity=0.8)
             layers.append(points.encode(x, y, alt.Size("size:Q", scale=None)))
-    return svg(layers, 256)
+    return svg(layers, SIDE)
 
 
 def _distances(study: Study, cuts: list[str]) -> Plot:
     def estimate(rate: Figure) -> Estimate:
         width = rate.keys["width"]
-        return Estimate("further" if width == "1.00" else f"≤ {width}", rate, f"n = {rate.denominator:,}", True)
+        return Estimate("further" if width == "1.00" else f"≤ {width}", rate, f"({rate.denominator:,})", True)
 
     return _by_cut(
         "Flip rate against distance from the cut",
         "Pairs by the band in which the first call fell, each band without the narrower ones. Bars are 95% intervals, "
         "with items as clusters; a band with one item has none.",
         {cut: list(map(estimate, _defined(study, "flip_rate_by_distance", cut))) for cut in cuts},
-        ("Distance of the first call", "Flip rate"),
+        ("Distance of the first call (pairs)", "Flip rate"),
     )
 
 
@@ -119,8 +129,8 @@ def _votes(study: Study, cuts: list[str]) -> Plot:
     def estimate(rate: Figure) -> Estimate:
         j = rate.keys["j"]
         cost = study.figure("vote_cost", j=j).value
-        price = f"${significant(1000 * exact(cost), 3)}" if cost and not isinstance(cost, str) else ""
-        return Estimate(f"{j} call{'' if j == '1' else 's'}", rate, price)
+        price = f"(${significant(1000 * exact(cost), 3)})" if cost and not isinstance(cost, str) else ""
+        return Estimate(f"j = {j}", rate, price)
 
     found = {
         cut: [
@@ -135,7 +145,7 @@ def _votes(study: Study, cuts: list[str]) -> Plot:
         "with items as clusters."
         + ("" if is_priced else " The rows put no money on a call, so the price is in calls."),
         found,
-        ("Price of a decision; dollars per 1,000" if is_priced else "Price of a decision", "Decided differently"),
+        ("Calls (price of 1,000 decisions)" if is_priced else "Calls", "Decided differently"),
     )
 
 
@@ -158,12 +168,12 @@ def _by_cut(title: str, caption: str, found: dict[str, list[Estimate]], axes: tu
         for cut, estimates in found.items()
         if estimates
     ]
-    numbers = [
+    numbers: list[list[Cell | str]] = [
         [cut, estimate.name, counts(estimate.figure), percent(estimate.figure), interval(estimate.figure)]
         for cut, estimates in found.items()
         for estimate in estimates
     ]
-    heads = ["Cut", axes[0].partition(";")[0], "Count", axes[1], "95% interval"]
+    heads = ["Cut", axes[0].partition(" (")[0], "Count", axes[1], "95% interval"]
     return Plot(title, caption, panels, PrintedTable(title, heads, numbers))
 
 

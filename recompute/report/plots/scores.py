@@ -7,9 +7,10 @@ from recompute.engine.printing import Cell, PrintedTable, digits, interval, numb
 from recompute.engine.study import Study
 from recompute.output.data import ends
 from recompute.report.plots.drawing import label
-from recompute.report.plots.intervals import Estimate, measured, rows, span
-from recompute.report.plots.plot import MOST_PANELS, Panel, Plot, left_out
+from recompute.report.plots.intervals import Estimate, measured, rows
+from recompute.report.plots.plot import Panel, Plot, left_out
 
+MOST_PANELS = 12
 MOST_ROWS = 30
 
 
@@ -45,7 +46,7 @@ def _plot(title: str, caption: str, figures: Iterable[Figure], name: Callable[[F
         contest[:1].upper() + contest[1:]: sorted(estimates, key=lambda e: -measured(e.figure)["value"])[:MOST_ROWS]
         for contest, estimates in sorted(contests.items())[:MOST_PANELS]
     }
-    numbers = [
+    numbers: list[list[Cell | str]] = [
         [" ".join(filter(None, (estimate.name, contest and f"({contest})"))), _value(figure), _interval(figure)]
         for contest, estimates in drawn.items()
         for estimate in estimates
@@ -60,18 +61,16 @@ def _plot(title: str, caption: str, figures: Iterable[Figure], name: Callable[[F
 def _panel(title: str, estimates: list[Estimate]) -> Panel:
     figures = [estimate.figure for estimate in estimates]
     is_share = all(figure.unit != "number" for figure in figures)
-    form = "~%" if is_share else "~g"
-    if figures[0].metric == "difference":
-        drawing = rows(estimates, "Difference", span(figures, 0), f"+{form}", line_at=0)
-    else:
-        drawing = rows(estimates, "Mean score", (0, 1) if is_share else span(figures), form)
+    is_difference = figures[0].metric == "difference"
+    axis = ("Difference, points" if is_share else "Difference") if is_difference else "Mean score"
+    drawing = rows(estimates, axis, is_share=is_share, is_difference=is_difference)
     spoken = (f"{label(estimate.name, 80)}, {estimate.detail} ({_interval(estimate.figure)})" for estimate in estimates)
     return Panel(title, "; ".join(spoken) + ".", drawing)
 
 
 def _value(figure: Figure) -> Cell:
     if figure.unit == "difference":
-        return number(figure, 1, scale=100, form="{} pts", signed=True)
+        return number(figure, 1, scale=100, form="{} points", signed=True)
     return percent(figure) if figure.unit == "rate" else digits(figure, 4)
 
 

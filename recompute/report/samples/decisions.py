@@ -26,11 +26,11 @@ def _answers(description: str, condition: str, is_met: str = "option = reference
     return Source(description, sql, (*REQUEST, "choice", "option", "reference"), "is_right")
 
 
-def _scores(level: str | None) -> Source:
+def _scores(level: str) -> Source:
     sql = f"select *, combination as selected from response_scores {DENOMINATORS}"
     return Source(
         "Requests with the marks that they earned, those that fell short first.",
-        f"{sql} and level = {literal(level)}" if level else sql,
+        f"{sql} and level = {literal(level)}",
         (*REQUEST, "selected", "earned", "offered"),
         "earned = offered",
     )
@@ -47,7 +47,6 @@ COSTS = Source("Received requests, with their costs.", "from costs", (*REQUEST, 
 SOURCES = {
     "semantic": SEMANTIC,
     **{level: _scores(level) for level in ("downstream", "label", "joint")},
-    "pooled": _scores(None),
     "returned": RETURNED,
     "pooled_returned": RETURNED,
     "failures": _requests("Requests with no complete response.", "not is_received"),
@@ -113,7 +112,8 @@ SOURCES = {
 
 
 def sources(study: Study, figure: Figure) -> list[Source] | None:
-    if (source := SOURCES.get(figure.metric)) is None:
+    metric = figure.keys["level"] if figure.metric == "pooled" else figure.metric
+    if (source := SOURCES.get(metric)) is None:
         return None
     sql = source.sql
     if '"over"' in sql and "over" not in figure.keys:

@@ -10,7 +10,8 @@ from recompute.report.samples.source import Source, present
 # Every set, by each rule. The method's own relations may hold one item for many, and they drop the probabilities.
 SETS = """
 with returned as (
-    select item, sweep, cut, list_transform(list_sort(list({position: position, p: probability})), lambda c: c.p) as probabilities,
+    select item, sweep, cut,
+        list_transform(list_sort(list({position: position, p: probability})), lambda c: c.p) as probabilities,
         max(if(position = 2, probability, null)) as second_call
     from judged_calls
     group by item, sweep, cut
@@ -31,14 +32,16 @@ PAIRS = Source(
 )
 FIRST_CALLS = Source(
     "Answered first calls, the nearest to the cut first.",
-    """select item, cut, sweep, first_probability as first_call, widths.width, banded_sets.width <= widths.width as is_near
+    """select item, cut, sweep, first_probability as first_call, widths.width,
+        banded_sets.width <= widths.width as is_near
     from banded_sets cross join widths where first_probability is not null""",
     ("item", "cut", "sweep", "first_call", "is_near"),
     "abs(first_call - cut)",
 )
 ARM_CALLS = Source(
     "This arm's answered calls, in the sets whose pair answered.",
-    """select item, cut, sweep, arm, rule, probability, probability > cut or (rule = 'ge' and probability = cut) as acted
+    """select item, cut, sweep, arm, rule, probability,
+        probability > cut or (rule = 'ge' and probability = cut) as acted
     from judged_calls join sets using (item, sweep, cut) cross join rules
     where probability is not null and answered & 3 = 3""",
     ("item", "cut", "sweep", "arm", "probability", "acted"),
@@ -50,7 +53,8 @@ TIES = replace(
 )
 PREFIXES = f"""{SETS},
     firsts as (
-        select item, cut, sweep, rule, position as j, probabilities[:j] as calls, bit_count(acts & (2 * bit - 1)) as acting
+        select item, cut, sweep, rule, position as j, probabilities[:j] as calls,
+            bit_count(acts & (2 * bit - 1)) as acting
         from listed cross join arms
         where sent = answered and sent & (2 * bit - 1) = 2 * bit - 1
     )"""
@@ -63,8 +67,8 @@ AGREEMENTS = Source(
 MAJORITIES = Source(
     "An item's first j calls in two sweeps, those whose majorities differ first.",
     f"""{PREFIXES}
-    select item, cut, rule, j, one.sweep || ' and ' || other.sweep as sweeps, one.calls as earlier, other.calls as later,
-        (one.acting > j / 2) != (other.acting > j / 2) as differ
+    select item, cut, rule, j, one.sweep || ' and ' || other.sweep as sweeps,
+        one.calls as earlier, other.calls as later, (one.acting > j / 2) != (other.acting > j / 2) as differ
     from firsts as one join firsts as other using (item, cut, rule, j)
     where one.sweep < other.sweep and j % 2 = 1""",
     ("item", "cut", "sweeps", "earlier", "later", "differ"),
@@ -150,7 +154,7 @@ def _spending(study: Study, phase: str | None) -> list[Source]:
         )
     if study.has("usage") and not (phase == "measurement" and study.has("calls", "input_tokens")):
         condition = {None: "true", "preparation": "phase != 'measurement'"}.get(phase, f"phase = {literal(phase)}")
-        shown = ("of_phase", *present(study, "usage", "sweep", "arm", "calls", *tokens))
-        sql = f"select * rename (phase as of_phase) from usage where {condition}"
+        shown = present(study, "usage", "batch", "calls", *tokens)
+        sql = f"select * exclude (phase) from usage where {condition}"
         found.append(Source("Recorded usage.", sql, shown))
     return found

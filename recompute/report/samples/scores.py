@@ -6,7 +6,9 @@ from recompute.report.samples.source import Source, present
 
 PAIRED = ("difference", "difference_stderr", "paired_p")
 GAPS = """
-with means as (select system, task, scorer, item, mean from item_scores join series_names using (series) where scored > 0),
+with means as (
+    select system, task, scorer, item, mean from item_scores join series_names using (series) where scored > 0
+),
 compared as (
     select system, versus, task, scorer from compared_series
     union all
@@ -23,6 +25,7 @@ ITEMS = "select * from item_scores join series_names using (series)"
 
 def sources(study: Study, figure: Figure) -> list[Source] | None:
     series = present(study, "scores", "system", "task", "scorer")
+    shown: tuple[str, ...]
     if figure.metric in PAIRED:
         shown = ("item", "system", "system_mean", "versus", "versus_mean", "difference")
         return [Source("Items that both systems scored, those that differ first.", GAPS, shown, "difference = 0")]

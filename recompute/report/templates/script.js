@@ -107,7 +107,9 @@ function show(figure) {
     figure.problem && element("p", "alert", figure.problem),
     ...[recomputed, printed, rowsBehind, origin].flatMap((part) => part(figure)),
   ];
-  document.getElementById("evidence-name").textContent = figure.name;
+  // A long name breaks between its keys, not inside a number.
+  const pieces = figure.name.split(/(?<=[[,])/).flatMap((piece) => [piece, element("wbr")]);
+  document.getElementById("evidence-name").replaceChildren(...pieces);
   document.getElementById("evidence-body").replaceChildren(...parts.filter(Boolean));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;
