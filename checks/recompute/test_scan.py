@@ -6,7 +6,7 @@ import random
 import pytest
 
 from checks.support import ROOT, csv_text, replay_package, run
-from recompute.scan.manuscript import MANUSCRIPT_BYTES
+from recompute.limits import MANUSCRIPT_BYTES
 
 CALLS = csv_text(
     [("item", "arm", "probability")]
@@ -169,6 +169,15 @@ def test_a_draft_confirms_nothing_until_it_is_reviewed(scan, tmp_path):
     assert moved.code == 0
     swapped = scan(PAPER.replace("25.9 | +61.3", "+61.3 | 25.9"), [], "--claims", draft, "--strict")
     assert (swapped.code, len(swapped.json["stale"])) == (1, 2)
+
+
+def test_a_draft_of_a_file_elsewhere_is_not_taken_for_its_namesake(scan, tmp_path, tmp_path_factory):
+    scan("7 of 27")
+    elsewhere, draft = tmp_path_factory.mktemp("other") / "paper.md", tmp_path / "draft.csv"
+    elsewhere.write_text("It is 25.9%.")
+    run("scan", elsewhere, tmp_path, "--draft", draft)
+    reviewed(draft)
+    assert run("scan", elsewhere, tmp_path, "--claims", draft, "--strict").code == 0
 
 
 def test_a_draft_never_replaces_a_file(scan, tmp_path):

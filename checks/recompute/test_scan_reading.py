@@ -77,7 +77,7 @@ def test_a_form_is_one_numeral(text, suffix):
         ("- an item\n\n    that goes on with 12.5%", ["12.5%"]),
         ("In each sweep 261 items ran in arms 3 to 5.", ["261"]),
         ("A 1.5B model took 0.25GB and scored 0.83a.", ["0.25", "0.83"]),
-        ("准确率为71.5%，共783个。", ["71.5%", "783"]),
+        ("准确率为71.5%，共７８３个。", ["71.5%", "783"]),
         ("> 12.5% are quoted", ["12.5%"]),
     ],
 )

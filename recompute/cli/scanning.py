@@ -34,9 +34,9 @@ def scan(
     Exit 1: a claim in it differs or a file changed. Try: recompute scan paper.md --draft claims.csv
     """
     # Compiling the patterns would slow the start of every other command.
+    from recompute.output.draft import refuse_existing, write_draft
     from recompute.output.scan import print_scan
     from recompute.scan import run
-    from recompute.scan.draft import refuse_existing, write_draft
 
     if draft:
         refuse_existing(draft)

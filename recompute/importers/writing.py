@@ -1,6 +1,5 @@
 """An imported study's files and their resources."""
 
-import csv
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from recompute.engine.database import Database, identifier, literal
 from recompute.errors import reading
 from recompute.importers.imported import Imported
 from recompute.methods import METHODS
-from recompute.output.text import for_spreadsheet
+from recompute.output.claims import write_claims
 from recompute.package.integrity import file_hash
 from recompute.package.schema import Schema, standard_json
 
@@ -113,9 +112,7 @@ def _write(file: Path, text: str) -> Path:
 
 def _write_claims(file: Path, claims: Sequence[Mapping[str, str]]) -> Path:
     columns = [name for name in COLUMNS if name in COLUMNS[:3] or any(claim.get(name) for claim in claims)]
-    with _write(file, "").open("w", encoding="utf-8", errors="replace", newline="") as stream:
-        rows = ([for_spreadsheet(claim.get(name, "")) for name in columns] for claim in claims)
-        csv.writer(stream, lineterminator="\n").writerows([columns, *rows])
+    write_claims(_write(file, ""), columns, claims)
     return file
 
 

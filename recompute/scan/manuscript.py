@@ -9,12 +9,11 @@ from itertools import accumulate, groupby
 from pathlib import Path
 
 from recompute.errors import InputError
-from recompute.limits import MIB
+from recompute.limits import MANUSCRIPT_BYTES
 from recompute.package.files import read_text
 from recompute.scan.latex import from_latex, included_files
 from recompute.scan.markup import END_MARK, HEADING, MARK, from_markdown, from_text
 
-MANUSCRIPT_BYTES = 2 * MIB
 MARKDOWN, LATEX = (".md", ".markdown", ".qmd", ".rmd", ".mdx"), (".tex", ".ltx", ".latex")
 TO_CONVERT = (".pdf", ".docx", ".doc", ".odt", ".rtf", ".html", ".htm", ".ipynb")
 
@@ -60,6 +59,7 @@ class Manuscript:
     def __init__(self, path: Path, source: str) -> None:
         self.path = path
         source = re.sub(r"[\ue000-\ue00f\u00ad\u200b\u2060]", "", source)
+        source = re.sub(r"(?![0-9])\d", lambda digit: str(int(digit[0])), source)
         suffix = path.suffix.lower()
         is_latex = suffix in LATEX or (suffix not in MARKDOWN and "\\documentclass" in source)
         self.included = included_files(source) if is_latex else []

@@ -18,7 +18,7 @@ from recompute.scan.candidates import Candidate, FigureIndex
 from recompute.scan.manuscript import Manuscript, read_manuscript
 from recompute.scan.numerals import Numeral
 from recompute.scan.placement import Placement, nearby_words, place_claims
-from recompute.scan.where import claims_of, document_of
+from recompute.scan.where import claims_of, document_of, name_for
 
 CLAIMED, CANDIDATE, UNEXPLAINED = STATUSES = ("claimed", "candidate", "unexplained")
 # A draft's rows have this under `missing`, and check nothing until somebody takes it away.
@@ -153,18 +153,11 @@ def _claims(
         others = listing(sorted({document_of(claim) for claim in every} - {""}), 3)
         hint = f" Some are those of {others}; if this is one of them, name it with --as." if others else ""
         result.notes.append(f"No claim is about {name or path}.{hint}")
-    result.document = name or (document_of(mine[0]) if mine else _from_nearest(path, folders))
+    result.document = name or (document_of(mine[0]) if mine else name_for(path, folders))
     reviewed = [claim for claim in mine if not claim.missing.lower().startswith(UNREVIEWED)]
     if waiting := len(mine) - len(reviewed):
         result.notes.append(f"Left out until reviewed: {plural(waiting, 'drafted claim')}.")
     return reviewed
-
-
-def _from_nearest(path: Path, folders: Iterable[Path]) -> str:
-    full = path.resolve()
-    holding = next((folder.resolve() for folder in folders if full.is_relative_to(folder.resolve())), full.parent)
-    name = full.relative_to(holding).as_posix()
-    return name if document_of(Claim("", "", name)) == name else ""
 
 
 def _is_of(workspace: Workspace, claim: Claim, study: str) -> bool:

@@ -19,6 +19,7 @@ _STEPS = "row|step|stage|phase|experiment|part|arm|sweep|epoch"
 _SHORT_PARTS = r"(?:sec|fig|tab|eqn?|app|alg|ch|vol|no)s?\.|pp?\."
 _PRODUCTS = "Claude|Opus|Sonnet|Haiku|GPT|Gemini|Gemma|Llama|LLaMA|Mistral|Qwen|Grok|Phi|Jev|Apache|BY|SA"
 _SOFTWARE = "python|pytorch|cuda|numpy|scipy|duckdb|ubuntu|debian|version|release|suite|format|seed|http|issn|isbn"
+_INTERVALS = "CIs?|intervals?|confidence|credible|bounds?|bootstrap|Clopper|Wilson"
 _YEAR = r"(?<![\d.,$=/])(?<!= )(?<!\d of )(?:19|20)\d\d"
 
 _NO_RESULTS = re.compile(
@@ -42,7 +43,7 @@ _NO_RESULTS = re.compile(
             r"(?<![\d.])\d++(?:\.\d++){2,}|(?i:\barxiv: ?)[\d.]+|\b10\.\d{4,9}/\S+|(?<![\d.,+−-])\b0\d+",
             rf"\b(?:{_PRODUCTS}) [1-9](?:\.\d\d?)?{_ENDS}|(?i:\b(?:{_SOFTWARE})) \d+(?:\.\d+)?{_ENDS}",
             # The level of an interval.
-            r"\b(?:9[059]|80) ?%(?i:(?:[ \n][a-z-]{1,20})??[ \n](?:CIs?|intervals?|confidence|credible|bounds?)\b)",
+            rf"\b(?:9[059]|80) ?%(?i:(?:[ \n][a-z-]{{1,20}})??[ \n](?:{_INTERVALS})\b)",
         ]
     ),
     re.MULTILINE,

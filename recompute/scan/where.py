@@ -63,6 +63,14 @@ def claims_of(manuscript: Path, claims: Sequence[Claim], folders: Sequence[Path]
     return [claim for claim in claims if document_of(claim) in (named or {""})]
 
 
+def name_for(manuscript: Path, folders: Sequence[Path]) -> str:
+    """The shortest path that a claim can give for this document, or nothing if `where` cannot hold one."""
+    full, roots = manuscript.resolve(), [folder.resolve() for folder in folders]
+    paths = [*(full.relative_to(root) for root in roots if full.is_relative_to(root)), Path(full.name), full]
+    names = (path.as_posix() for path in paths)
+    return next((name for name in names if _DOCUMENT.fullmatch(name) and _is(name, manuscript, folders)), "")
+
+
 def _is(document: str, manuscript: Path, folders: Sequence[Path]) -> bool:
     """A path counts from the first folder in which it exists. One that exists in none is told by its last parts."""
     if not document or not document.isprintable():

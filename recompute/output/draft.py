@@ -1,12 +1,11 @@
 """A claims file to review, with a row for each numeral that no claim checks."""
 
-import csv
 import re
 from pathlib import Path
 
 from recompute.audit.claims import COLUMNS
 from recompute.errors import InputError, reading
-from recompute.output.text import for_spreadsheet
+from recompute.output.claims import write_claims
 from recompute.scan.manuscript import Manuscript, readable
 from recompute.scan.numerals import Numeral
 from recompute.scan.run import UNREVIEWED, Entry, ScanResult
@@ -24,10 +23,8 @@ def refuse_existing(file: Path) -> None:
 
 def write_draft(result: ScanResult, file: Path) -> int:
     rows = [_row(result, entry) for entry in result.unclaimed]
-    with reading(file), file.open("x", encoding="utf-8", newline="") as stream:
-        writer = csv.DictWriter(stream, [*COLUMNS, "alternatives"], lineterminator="\n")
-        writer.writeheader()
-        writer.writerows({name: for_spreadsheet(cell) for name, cell in row.items()} for row in rows)
+    refuse_existing(file)
+    write_claims(file, [*COLUMNS, "alternatives"], rows)
     return len(rows)
 
 
