@@ -89,6 +89,12 @@ def test_a_claim_does_not_move_to_another_7_when_its_own_changes(scan):
         assert (claimed_lines(result), len(result.json["stale"])) == ([], 1)
 
 
+def test_the_claims_of_another_text_do_not_vouch_for_its_only_7(scan):
+    claims = [(RATE, "7", "", "numerator"), (RATE, "25.9%"), *[(RATE, "7 of 27")] * 4]
+    assert claimed_lines(scan("We ran for 7 days.", claims)) == []
+    assert claimed_lines(scan("In all, 7 flipped,\nor 25.9%.", claims)) == [1, 2]
+
+
 def test_an_ambiguous_claim_that_differs_still_fails(scan):
     assert scan(SEVENS, [("s.items", "7")]).code == 1
 

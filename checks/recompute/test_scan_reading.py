@@ -78,6 +78,7 @@ def test_a_form_is_one_numeral(text, suffix):
         ("In each sweep 261 items ran in arms 3 to 5.", ["261"]),
         ("A 1.5B model took 0.25GB and scored 0.83a.", ["0.25", "0.83"]),
         ("准确率为71.5%，共７８３个。", ["71.5%", "783"]),
+        ("It is $71.5_{\\pm 0.4}$, or 18·5%.", ["71.5", "0.4", "18.5%"]),
         ("> 12.5% are quoted", ["12.5%"]),
     ],
 )

@@ -65,6 +65,7 @@ class Manuscript:
         self.included = included_files(source) if is_latex else []
         plain = from_latex(source) if is_latex else from_markdown(source) if suffix in MARKDOWN else from_text(source)
         plain = re.sub(r"(?<=\d)[\u2009\u202f\u00a0'’](?=\d{3}(?!\d))", ",", plain)
+        plain = re.sub(r"(?<=\d)·(?=\d)", ".", plain)
         texts = [re.sub(r" ?\t ?", "\t", re.sub(r"[^\S\t]+", " ", line).strip(" ")) for line in plain.split("\n")]
         self.text = "\n".join(texts)
         self._starts = list(accumulate((len(text) + 1 for text in texts), initial=0))

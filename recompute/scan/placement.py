@@ -1,11 +1,11 @@
 """Which numeral each claim is about. A claim checks one numeral, and where that could be any of several, none."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from recompute.audit.claims import Claim
-from recompute.audit.printed import Counts
+from recompute.audit.printed import Counts, Quantity
 from recompute.scan.finder import Finder, is_distinctive
 from recompute.scan.manuscript import Manuscript, Span, readable, words
 from recompute.scan.numerals import Numeral, find_numerals, parsed, spelling
@@ -14,6 +14,7 @@ from recompute.scan.where import place_of
 # Past this many pairs of equal claims and numerals, they are paired in order and not by their words.
 MOST_PAIRS = 5_000
 NEARBY_CHARACTERS = 60
+FEWEST_ABSENT = 5
 
 
 @dataclass
@@ -34,9 +35,12 @@ def place_claims(manuscript: Manuscript, claims: Sequence[Claim]) -> Placement:
     finder = Finder(manuscript, _split_as_claimed(find_numerals(manuscript), claims))
     placement = Placement(list(finder.numerals))
     rivals: dict[int, tuple[tuple[Numeral, ...], list[Claim]]] = {}
+    strangers = _strangers(finder, claims)
     for claim in claims:
         place = place_of(claim)
-        if found := finder.homes(claim, place):
+        if claim.study in strangers and not place.is_pinned and _is_small_whole(claim):
+            placement.stale.append((claim, "few of its study's claims are here, so a short number proves no link"))
+        elif found := finder.homes(claim, place):
             for homes in found:
                 rivals.setdefault(id(homes), (homes, []))[1].append(claim)
         elif spans := finder.wording(claim, place):
@@ -51,6 +55,18 @@ def place_claims(manuscript: Manuscript, claims: Sequence[Claim]) -> Placement:
         _add_repeats(placement, finder.spelt_like(claim))
     placement.numerals.sort(key=lambda numeral: numeral.start)
     return placement
+
+
+def _strangers(finder: Finder, claims: Sequence[Claim]) -> set[str | None]:
+    """The studies whose claims are evidently those of another text, so that a 7 here is not their 7."""
+    numeric = [claim for claim in claims if parsed(claim.printed)]
+    found = Counter(claim.study for claim in numeric if finder.homes(claim, place_of(claim)))
+    absent = Counter(claim.study for claim in numeric) - found
+    return {study for study, count in absent.items() if count >= FEWEST_ABSENT and count > 3 * found[study]}
+
+
+def _is_small_whole(claim: Claim) -> bool:
+    return isinstance(parsed(claim.printed), Quantity) and "." not in claim.printed and not is_distinctive(claim)
 
 
 def nearby_words(manuscript: Manuscript, numeral: Numeral) -> set[str]:
