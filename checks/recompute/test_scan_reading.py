@@ -151,6 +151,7 @@ def test_latex():
     [
         (".md", "| Model | Right /50 | Time |\n|---|--:|---|\n| Ours 1.5 | 49 | 0.335 |"),
         (".md", "Model | Right /50 | Time\n--- | --- | ---\nOurs 1.5 | 49 | 0.335"),
+        (".md", "| | Right /50 | Time |\n|-|-|-|\n| Kind | count | seconds |\n| Ours 1.5 | 49 | 0.335 |"),
         (".txt", "Model\tRight /50\tTime\nOurs 1.5\t49\t0.335"),
         (".txt", "Model     Right /50   Time\n--------------------------\nOurs 1.5  49          0.335"),
     ],

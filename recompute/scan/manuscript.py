@@ -155,7 +155,7 @@ def _header(top: list[list[str]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
         if header and any(re.match(r"[-+−$\[(]?\.?\d", cell) for cell in cells):
             break
         header.append(cells)
-    titles = max(header, key=lambda cells: sum(map(bool, cells)))
+    titles = max(header, key=lambda cells: sum(map(bool, cells[1:])))
     denominators = [""] * len(titles)
     for cells in header:
         for place, cell in enumerate(cells[: len(titles)]):
