@@ -20,7 +20,7 @@ select
     if(
         hash(number, sweep, arm, 'fails') % 10000 = 0,
         null,
-        round(cut + (hash(number, 'item') % 100) / 1000 - 0.05 + (hash(hash(number, sweep, arm)) % 100) / 2500 - 0.02, 2)
+        round(cut + hash(number, 'item') % 100 / 1000 + hash(hash(number, sweep, arm)) % 100 / 2500 - 0.07, 2)
     ) as probability,
     if(probability is null, 'http_529', 'ok') as status,
     timestamp '2026-01-01' + to_milliseconds(((sweep * 5 + arm) * 10000000 + number)::bigint) as started_at,

@@ -11,7 +11,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from recompute.output.text import for_terminal
+from recompute.output.text import for_terminal, one_line
 
 PIPED_WIDTH = 120
 WIDEST_PROSE = 116
@@ -32,12 +32,12 @@ def styled(text: object, style: str = "") -> Text:
 
 def say(message: str, style: str = "") -> None:
     """A message for standard error, on one line so that it can be searched for."""
-    console(stderr=True).print(styled(message, style), soft_wrap=True)
+    console(stderr=True).print(styled(one_line(message), style), soft_wrap=True)
 
 
 def paragraph(out: Console, *parts: Text | str, indent: int = 0) -> None:
     """Wrapped for a reader. In a pipe it stays one line."""
-    text = Text.assemble(*(styled(part) if isinstance(part, str) else part for part in parts))
+    text = Text.assemble(*((one_line(str(part)), "" if isinstance(part, str) else part.style) for part in parts))
     if out.is_terminal:
         out.print(Padding(text, (0, 0, 0, indent), expand=False), width=min(out.width, WIDEST_PROSE))
     else:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from recompute.statistics.exact import TAIL, Interval, Span
 
 Floats = NDArray[np.float64]
-Counts = NDArray[np.float32] | Floats
+Counts = NDArray[np.floating[Any]]
 
 DEFAULT_DRAWS = 10_000
 ASSUMED_DRAWS = 1_000
@@ -58,7 +59,7 @@ def _quantiles(ratios: Floats, first: float, second: float) -> Span:
 def _ratios(blocks: Iterable[Counts], totals: Floats, clusters: float) -> Floats:
     # Single precision is twice as fast, and exact for whole numbers whose sums stay under 2^24.
     is_narrow = np.array_equal(totals, np.round(totals)) and np.abs(totals).max() * clusters < 2**24
-    columns = np.ascontiguousarray(totals.T, np.float32 if is_narrow else np.float64)
+    columns: Counts = np.ascontiguousarray(totals.T, np.float32 if is_narrow else np.float64)
     # Not a matrix product: the order in which BLAS adds depends on its threads.
     sums = np.concatenate([np.einsum("dc,tc->dt", counts, columns) for counts in blocks], dtype=np.float64)
     ratios: Floats = sums[:, 0] / sums[:, 1]

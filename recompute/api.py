@@ -1,0 +1,183 @@
+"""The Python API: the commands again, returning polars frames."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from recompute.audit import run
+from recompute.audit.claims import Claim
+from recompute.engine import explanation
+from recompute.engine.workspace import Workspace
+from recompute.errors import InputError
+from recompute.methods import METHODS
+from recompute.package import integrity
+from recompute.package.descriptor import read_descriptor
+from recompute.package.example import copy_example
+from recompute.scan.run import scan
+
+PathName = str | PathLike[str]
+
+_CLAIMS: dict[str, Any] = dict.fromkeys(
+    ("figure", "printed", "recomputed", "verdict", "basis", "where", "note"), pl.String
+)
+_CLAIMS |= {"study": pl.String, "provenance": pl.List(pl.String), "accepted": pl.Boolean, "place": pl.String}
+_FIGURES: dict[str, Any] = dict.fromkeys(("name", "study", "metric"), pl.String)
+_FIGURES |= dict.fromkeys(("value", "numerator", "denominator", "low", "high"), pl.Float64)
+_FIGURES |= dict.fromkeys(("word", "interval", "unit", "reason"), pl.String)
+_NUMERALS: dict[str, Any] = {"text": pl.String, "line": pl.Int64} | dict.fromkeys(
+    ("status", "verdict", "note"), pl.String
+)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """`exit_code` is the command's. `problems` lists changed files and unusable input."""
+
+    claims: pl.DataFrame
+    findings: pl.DataFrame
+    summary: dict[str, int]
+    problems: list[str]
+    exit_code: int
+
+
+class Package:
+    """An opened data package. Close it, or use it in a `with` block.
+
+    Unusable input raises `InputError`. So does a study that is not as it was sealed, except in `audit`, `check`,
+    `scan` and `report`, which say so in their result.
+    """
+
+    def __init__(self, path: PathName = ".") -> None:
+        self._workspace = Workspace(Path(path), METHODS)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._workspace.close()
+
+    @property
+    def studies(self) -> tuple[str, ...]:
+        return self._workspace.names()
+
+    def audit(self, study: str | None = None, *, claims: PathName | None = None, strict: bool = False) -> Audit:
+        return _audit(run.audit(self._workspace, study, _path(claims), strict=strict))
+
+    def check(
+        self, figure: str, printed: str, *, part: str = "", scale: str = "", tolerance: str = ""
+    ) -> dict[str, Any]:
+        """One claim's verdict, with the fields of a row of `Audit.claims`."""
+        claim = Claim(figure.strip(), printed.strip(), part=part, scale=scale, tolerance=tolerance)
+        result = run.audit(self._workspace, claims=[claim])
+        if not result.verdicts or any(entry.study is None for entry in result.studies):
+            raise InputError(*result.errors)
+        return result.verdicts[0].as_json()
+
+    def figures(self, study: str | None = None) -> pl.DataFrame:
+        """A row per figure. `keys` is a struct, and a figure that is a word has it under `word`."""
+        figures = [figure for opened in self._workspace.studies(study) for figure in opened.figures()]
+        self._require_sealed(*self._workspace.names(study))
+        keys = pl.Struct({key: pl.String for figure in figures for key in figure.keys})
+        return pl.DataFrame([figure.as_record() for figure in figures], schema=_FIGURES | {"keys": keys})
+
+    def tables(self, study: str) -> dict[str, pl.DataFrame]:
+        """The study's printed tables by title, their cells as text."""
+        tables = self._workspace.study(study).tables()
+        self._require_sealed(study)
+        return {
+            table.title: pl.DataFrame(
+                [list(map(str, row)) for row in table.rows],
+                dict.fromkeys(_unique(table.columns), pl.String),
+                orient="row",
+            )
+            for table in tables
+        }
+
+    def sql(self, query: str) -> pl.DataFrame:
+        with self._workspace.querying(query) as sql:
+            self._require_sealed(*self._workspace.studies_read_by(query))
+            return pl.DataFrame(self._workspace.database.connection.sql(sql).to_arrow_table())
+
+    def explain(self, figure: str) -> dict[str, Any]:
+        """The figure's fields, with its `definition`, `sql` to paste, and the `outcomes` of its planned rows."""
+        found = self._workspace.figure(figure)
+        self._require_sealed(found.study)
+        told = explanation.explain(self._workspace.study(found.study), found)
+        return found.as_json() | {
+            "definition": found.definition.description,
+            "sql": told.sql,
+            "outcomes": told.outcomes,
+        }
+
+    def scan(self, manuscript: PathName, study: str | None = None, *, claims: PathName | None = None) -> pl.DataFrame:
+        """A row per numeral of a manuscript: its `text`, `line`, `status`, and its claim's `verdict`."""
+        result = scan(self._workspace, Path(manuscript), study, _path(claims))
+        if result.errors:
+            raise InputError(*result.errors)
+        return pl.DataFrame([entry.as_json() for entry in result.entries], schema=_NUMERALS)
+
+    def report(self, output: PathName, study: str | None = None, *, claims: PathName | None = None) -> Audit:
+        """Write the HTML report, and return the audit that it shows."""
+        from recompute.report import write_report
+
+        return _audit(write_report(self._workspace, Path(output), study, _path(claims)))
+
+    def _require_sealed(self, *studies: str) -> None:
+        if damage := [message for name in studies for message in self._workspace.study(name).damage]:
+            raise InputError(*damage)
+
+
+def example(folder: PathName) -> None:
+    """Copy the package that ships with the kit into a new or empty folder."""
+    copy_example(Path(folder))
+
+
+def seal(package: PathName = ".") -> list[str]:
+    """Hash every file again. Returns the paths whose hash changed."""
+    return integrity.seal(read_descriptor(Path(package)))
+
+
+def import_study(
+    *sources: PathName,
+    into: PathName,
+    kind: str | None = None,
+    method: str | None = None,
+    study: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> str:
+    """Add a study to a package, as `recompute import` does; `kind` is its `--from`. Returns the study's name."""
+    from recompute import importers
+
+    return importers.import_study(
+        list(map(Path, sources)), Path(into), kind=kind, method=method, study=study, columns=columns, chosen=settings
+    )[0]
+
+
+def _path(name: PathName | None) -> Path | None:
+    return None if name is None else Path(name)
+
+
+def _audit(result: run.AuditResult) -> Audit:
+    findings = [(entry.name, finding.kind, finding.message) for entry in result.studies for finding in entry.findings]
+    return Audit(
+        claims=pl.DataFrame([verdict.as_json() for verdict in result.verdicts], schema=_CLAIMS),
+        findings=pl.DataFrame(findings, dict.fromkeys(("study", "kind", "message"), pl.String), orient="row"),
+        summary=result.summary,
+        problems=[*result.damage, *result.errors],
+        exit_code=result.exit_code,
+    )
+
+
+def _unique(titles: Sequence[str]) -> list[str]:
+    """A printed table may repeat a title, such as `95% interval`, and a frame may not."""
+    return [
+        f"{title} ({titles[:n].count(title) + 1})" if title in titles[:n] else title for n, title in enumerate(titles)
+    ]
