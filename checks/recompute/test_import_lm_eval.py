@@ -54,7 +54,7 @@ def test_every_layout_and_every_way_of_naming_it_reads_alike(tmp_path):
     assert read(file.with_name(f"samples_arc_{STAMP}.jsonl")) == expected
     assert read(write_json(tmp_path / "api/out.json", results | {"samples": samples})) == expected
     for task, records in samples.items():
-        listed = [{"doc_id": record["doc_id"], "acc": record["acc"]} for record in records]
+        listed = [{"doc_id": float(record["doc_id"]), "acc": record["acc"]} for record in records]
         write_json(tmp_path / f"old/pretrained__org__m_{task}.jsonl", listed)
         write_json(tmp_path / f"older/{task}_write_out_info.json", [r | {"acc": str(r["acc"])} for r in listed])
     write_json(tmp_path / "old/results.json", results)
@@ -136,6 +136,13 @@ def test_unusable_output_gets_a_message(tmp_path):
     assert "line 2: not valid JSON" in refusal(tmp_path, file)
     file.unlink()
     assert "no results file lists these samples" in refusal(tmp_path, torn)
+
+
+def test_a_plain_table_is_not_taken_for_a_log(tmp_path):
+    rows = [{"item": "a", "score": 1, "task": "t", "eval": {"status": "ok"}}]
+    for number, content in enumerate([rows, {"results": rows}]):
+        file = write_json(tmp_path / f"results_{STAMP}.json", content)
+        assert run("import", file, "--into", tmp_path / str(number)).code == 0
 
 
 def test_malformed_output_is_read_or_refused(tmp_path):

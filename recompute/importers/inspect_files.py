@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import struct
 import zipfile
 import zlib
@@ -13,7 +14,7 @@ from typing import Any
 
 from recompute import limits
 from recompute.errors import InputError, excerpt, reading
-from recompute.importers.logs import DIGEST_DIGITS, as_object, opening, optional
+from recompute.importers.logs import DIGEST_DIGITS, as_id, as_object, opening, optional
 from recompute.package.files import member, read_json
 from recompute.tabular.workbook import check_expansion
 
@@ -52,8 +53,7 @@ class Log:
 def is_log(file: Path) -> bool:
     if file.suffix.lower() != ".json":
         return file.suffix.lower() == ".eval"
-    start = opening(file)
-    return b'"eval"' in start and (b'"status"' in start or b'"task"' in start) and not start.lstrip().startswith(b"[")
+    return re.match(rb'[^\[{]*\{[^\[{]*"eval"\s*:\s*\{', opening(file)) is not None
 
 
 def read_log(file: Path) -> Log:
@@ -132,7 +132,7 @@ def _sample(entry: Any, where: str) -> Sample:
     if not 0 <= epoch < 2**31:
         raise InputError(f"{where}: its epoch is {excerpt(epoch)}.")
     return Sample(
-        item=str(member(sample, "id", (str, int), where)),
+        item=as_id(sample.get("id"), where),
         epoch=int(epoch),
         values={name: score.get("value") for name, score in scores.items()},
         excluded=frozenset(name for name, score in scores.items() if score.get("reason") == "excluded"),

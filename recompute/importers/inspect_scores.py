@@ -9,7 +9,7 @@ from typing import Any
 from recompute import limits
 from recompute.errors import InputError
 from recompute.importers.inspect_files import Log, Sample
-from recompute.importers.logs import as_number, as_object, optional
+from recompute.importers.logs import as_id, as_number, as_object, optional
 
 # The meanings that Inspect gives to letters, and to words in any case.
 LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
@@ -89,7 +89,9 @@ def unlogged(log: Log) -> Iterator[tuple[str, int]]:
 
 def _plan(log: Log) -> tuple[list[str], int]:
     listed = optional(log.part("eval", "dataset"), "sample_ids", list, str(log.file))
-    items = dict.fromkeys([*map(str, listed), *(sample.item for sample in log.samples)])
+    items = dict.fromkeys(
+        [*(as_id(item, f"{log.file}, a planned sample") for item in listed), *(sample.item for sample in log.samples)]
+    )
     return list(items), optional(log.part("eval", "config"), "epochs", int, str(log.file)) or 1
 
 

@@ -51,10 +51,9 @@ class Run:
 
 
 def is_results(file: Path) -> bool:
-    if file.suffix.lower() != ".json":
-        return False
-    return bool(re.match(rb'\W*\{\s*"results"\s*:\s*\{', opening(file))) or (
-        file.name.startswith("results") and STAMP.search(file.stem) is not None
+    start = opening(file) if file.suffix.lower() == ".json" else b""
+    return re.match(rb'[^\w\[{]*\{\s*"(results|config|configs|config_general)"\s*:\s*\{', start) is not None and (
+        b'"results"' in start[:100] or file.name.startswith("results")
     )
 
 

@@ -8,11 +8,10 @@ from typing import Any
 from recompute import limits
 from recompute.errors import InputError
 from recompute.importers.lm_eval_files import Run
-from recompute.importers.logs import DIGEST_DIGITS, as_number, as_object, optional
-from recompute.package.files import member
+from recompute.importers.logs import DIGEST_DIGITS, as_id, as_number, as_object, optional
 
 NO_FILTER = "none"
-NO_METRICS = frozenset({"alias", "name", "samples", "sample_len", "sample_count"})
+NO_METRICS = frozenset({"samples", "sample_len"})
 # The aggregation of a metric whose task names none. For any other it is the mean.
 USUAL_AGGREGATIONS = {
     "word_perplexity": "weighted_perplexity",
@@ -60,7 +59,9 @@ def printed_metrics(run: Run, name: str) -> dict[tuple[str, str], Printed]:
     entry, found = run.part("results", name), {}
     for key, value in entry.items():
         metric, comma, filter_name = key.partition(",")
-        if key.strip() and key not in NO_METRICS and not metric.endswith("_stderr"):
+        # Early versions name no filter, and there only its number tells a metric from a label.
+        is_metric = comma or (key not in NO_METRICS and isinstance(value, int | float))
+        if is_metric and metric.strip() and not metric.endswith("_stderr"):
             stderr = entry.get(f"{metric}_stderr{comma}{filter_name}")
             printed = Printed(metric, filter_name or NO_FILTER, value, None if stderr == "N/A" else stderr)
             found[metric, printed.filter] = printed
@@ -116,6 +117,6 @@ def _filtered_samples(run: Run, task: str, filters: list[str]) -> Iterator[tuple
     seen: Counter[str] = Counter()
     for number, sample in run.samples(task) if filters else ():
         where = f"{run.sample_files.get(task, run.file)}, sample {number}"
-        item = str(member(sample, "doc_id", (int, str), where))
+        item = as_id(sample.get("doc_id"), where)
         yield number, item, optional(sample, "filter", str, where) or filters[seen[item] % len(filters)], sample
         seen[item] += 1

@@ -72,6 +72,15 @@ def optional(parent: dict[str, Any], key: str, kind: type, where: str) -> Any:
     return kind() if parent.get(key) is None else member(parent, key, kind, where)
 
 
+def as_id(value: Any, where: str) -> str:
+    """An id as text. A round trip through a data frame may have made 7 into 7.0."""
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    if not isinstance(value, str | int):
+        raise InputError(f"{where}: its id must be text or a whole number.")
+    return str(value)
+
+
 def as_number(value: Any) -> float | None:
     """A finite number, also from true, false or digits in quotes."""
     try:
