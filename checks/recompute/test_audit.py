@@ -271,3 +271,19 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     with descriptor_of(package(tmp_path)) as descriptor:
         descriptor["recompute"]["format"] = 2
     assert "Upgrade recompute-kit" in run("audit", tmp_path).err
+
+
+@pytest.mark.parametrize(
+    ("right", "seed", "printed", "expected"),
+    [
+        (240, "", "[0.750, 0.844]", "confirmed"),
+        (240, "", "[0.753, 0.843]", "compatible"),
+        (240, "", "[0.770, 0.830]", "differs"),
+        (240, "seed = 1", "[0.753, 0.843]", "differs"),
+        (300, "", "[1.000, 1.000]", "differs"),
+    ],
+)
+def test_a_stranger_s_bootstrap_of_right_and_wrong_answers_is_compatible(tmp_path, right, seed, printed, expected):
+    scores = csv_text([["item", "score"], *([item, int(item < right)] for item in range(300))])
+    write_package(tmp_path, f'methods = ["scores"]\n[scores]\n{seed}', {"scores": scores})
+    assert run("check", "s.mean", printed, tmp_path).out.startswith(expected)

@@ -37,6 +37,7 @@ class _Target:
     unit: str
     uncertainty: float = 0
     monte_carlo: Span | None = None
+    if_resampled: Span | None = None
 
 
 def compare(claim: Claim, figure: Figure) -> Comparison:
@@ -103,10 +104,9 @@ def _target(figure: Figure, part: str) -> _Target | None:
     if part in ("low", "high"):
         if figure.interval is None:
             return None
-        ranges = figure.interval.monte_carlo
-        return _Target(
-            getattr(figure.interval, part), figure.unit, monte_carlo=ranges[part == "high"] if ranges else None
-        )
+        ranges = (figure.interval.monte_carlo, figure.interval.if_resampled)
+        seeded, resampled = (ends[part == "high"] if ends else None for ends in ranges)
+        return _Target(getattr(figure.interval, part), figure.unit, monte_carlo=seeded, if_resampled=resampled)
     if (value := getattr(figure, part)) is None:
         return None
     return _Target(value, figure.unit, figure.uncertainty) if part == "value" else _Target(value, "count")
@@ -154,14 +154,14 @@ def _compare_number(claim: Claim, quantity: Quantity, target: _Target, bound: st
     distance = abs(value - printed)
     if tolerance is not None and distance <= tolerance + slack:
         return Comparison(COMPATIBLE, shown, f"within the claim's tolerance of {claim.tolerance}")
-    if target.monte_carlo:
-        low, high = map(exact, target.monte_carlo)
-        if low - slack <= printed <= high + slack:
-            return Comparison(COMPATIBLE, shown, "within Monte Carlo error; the seed is not declared")
-    elif distance <= slack and (exact(target.uncertainty) <= step or not target.uncertainty):
+    if not target.monte_carlo and distance <= slack and exact(target.uncertainty) <= step:
         return Comparison(CONFIRMED, shown)
-    elif target.uncertainty and distance <= slack + exact(target.uncertainty):
+    if target.uncertainty and distance <= slack + exact(target.uncertainty):
         return Comparison(COMPATIBLE, shown, f"within the rows' resolution, ±{target.uncertainty:g}")
+    ends = target.monte_carlo or target.if_resampled
+    if ends and exact(ends[0]) - slack <= printed <= exact(ends[1]) + slack:
+        kind = "" if target.monte_carlo else "not the exact interval, but as a bootstrap's, "
+        return Comparison(COMPATIBLE, shown, f"{kind}within Monte Carlo error; the seed is not declared")
     is_vague = not quantity.step and tolerance is None and value.denominator != 1
     return Comparison(DIFFERS, shown, "Words are taken exactly unless the claim has a tolerance." if is_vague else "")
 

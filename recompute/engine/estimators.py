@@ -17,7 +17,7 @@ from recompute.engine.database import Row, identifier
 from recompute.engine.figure import Figure, key_number, key_text
 from recompute.engine.relations import Relation
 from recompute.errors import InputError
-from recompute.statistics.bootstrap import Resampling
+from recompute.statistics.bootstrap import Resampling, percentile_interval
 from recompute.statistics.clustered import clustered_interval
 from recompute.statistics.exact import Interval, clopper_pearson, sign_test
 from recompute.statistics.rounding import Number, exact
@@ -122,15 +122,19 @@ def _plain(blank: Figure, found: Measures, _: Resampling) -> Figure:
     )
 
 
-def _proportion(blank: Figure, found: Measures, _: Resampling) -> Figure:
+def _proportion(blank: Figure, found: Measures, resampling: Resampling) -> Figure:
     k, n, options = found["numerator"], found["denominator"], blank.definition.options
     if k is None or not n:
         return replace(blank, unit=options.get("unit", "rate"), numerator=k, denominator=n)
     is_share = isinstance(k, int) and isinstance(n, int) and 0 <= k <= n and options.get("unit", "rate") == "rate"
     figure = replace(blank, value=_ratio(k, n), numerator=k, denominator=n, unit="rate" if is_share else blank.unit)
-    if not is_share or "interval" in options:
+    if not is_share or options.get("interval") == "none":
         return figure
     interval = clopper_pearson(k, n)
+    if "interval" in options and resampling.seed is None and 0 < k < n:
+        totals, weights = np.array([[0.0, 1.0], [1.0, 1.0]]), np.array([n - k, k], dtype=np.float64)
+        resampled = percentile_interval(totals, weights, replace(resampling, resampler="multinomial"))
+        interval = replace(interval, if_resampled=resampled.monte_carlo)
     return replace(blank, value=interval.low, unit="rate") if "value" in options else replace(figure, interval=interval)
 
 
@@ -176,7 +180,7 @@ def _clustered(blank: Figure, found: Measures, resampling: Resampling) -> Figure
     figure = replace(
         blank, value=_ratio(numerator, denominator), numerator=numerator, denominator=denominator, unit=unit
     )
-    if "interval" in options:
+    if options.get("interval") == "none":
         return figure
     usual = float(options["usual"]) if "usual" in options else None
     if interval := clustered_interval(totals, weights, resampling, BOUNDS.get(unit), usual):

@@ -14,7 +14,7 @@ OPTIONS = {
     "stored": ("true",),
     "unit": UNITS,
     "usual": ("0", "1"),
-    "interval": ("none",),
+    "interval": ("none", "exact or bootstrap"),
     "value": ("low",),
     "tally": (),
     "undefined": (),

@@ -17,6 +17,8 @@ class Interval:
     method: str
     # Where each end may honestly fall under another seed. Set only when the seed is unknown.
     monte_carlo: tuple[Span, Span] | None = None
+    # For an exact interval that authors often bootstrap instead: where the ends of theirs may fall.
+    if_resampled: tuple[Span, Span] | None = None
 
 
 def upper_bound(k: float, n: float, tail: float) -> float:

@@ -1,0 +1,1 @@
+select combination, case unit when 'tank' then count(distinct tank) when 'fish' then count(*) end as units from selected, fish group by combination, unit

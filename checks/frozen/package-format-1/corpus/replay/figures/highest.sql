@@ -1,0 +1,2 @@
+-- The highest probability.
+select max(probability) as value from calls
