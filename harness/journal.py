@@ -1,9 +1,11 @@
 """The record of everything that a study registered, sent and received. The package is derived from it."""
 
+import itertools
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from harness.journal_file import JournalFile, Record
 from harness.prompts import Answer
 
 FORMAT = 1
+LOOK_AHEAD = 256
 
 # The index is a temporary database on disk, so memory does not grow with the plan.
 INDEX = """
@@ -53,6 +56,8 @@ class Journal:
         self.is_writable = writable
         self._file = JournalFile(path, writable=writable)
         self._lock = threading.Lock()
+        # Records wait here until the index is next asked. Updating it call by call makes the threads take turns.
+        self._unindexed: deque[tuple[Record, int]] = deque()
         self._index = sqlite3.connect("", check_same_thread=False)
         self._index.execute(INDEX)
         try:
@@ -72,13 +77,11 @@ class Journal:
 
     def register(self, registration: Registration) -> None:
         self._append({"type": "registration", **vars(registration)})
+        self._catch_up()
         self.sync()
 
     def intend(self, phase: Phase, call: Call, reserved_tokens: int, reserved_usd: float | None) -> None:
         """From here the call counts as sent, however the process ends; after `sync`, through a power cut too."""
-        # Checked before the record is written, since a journal with two intents for one call would not open again.
-        if self.sent_digest(phase, call.key) is not None:
-            raise ValueError(f"the call {call.key} has been sent already")
         in_force = self.registrations[-1]
         self._append(
             {
@@ -105,6 +108,14 @@ class Journal:
         """For a request that never left, because no connection was made. A later run sends it."""
         self._append({"type": "withdrawal", "phase": phase, "key": call.key})
 
+    def unsent(self, phase: Phase, calls: Iterable[Call]) -> Iterator[Call]:
+        """The calls that have no intent. No two of them may share a key."""
+        remaining = iter(calls)
+        while chunk := {json.dumps(call.key): call for call in itertools.islice(remaining, LOOK_AHEAD)}:
+            sql = f"select key from calls where phase = ? and key in ({', '.join('?' * len(chunk))})"
+            sent = {key for (key,) in self.query(sql, phase, *chunk)}
+            yield from (call for key, call in chunk.items() if key not in sent)
+
     def sent_digest(self, phase: Phase, key: Key) -> str | None:
         """The digest of the request that went out under this key, if one did."""
         rows = self.query("select request_digest from calls where phase = ? and key = ?", phase, json.dumps(key))
@@ -119,11 +130,13 @@ class Journal:
     def outcomes(self, phase: Phase) -> Iterator[tuple[Key, Outcome]]:
         """In the order of sending."""
         sql = "select key, intent_offset, reply_offset from calls where phase = ? order by intent_offset"
+        self._catch_up()
         for key, intent, reply in self._index.execute(sql, (phase,)):
             yield tuple(json.loads(key)), self._outcome(intent, reply)
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         """Ask the index, whose one table is `calls`."""
+        self._catch_up()
         with self._lock:
             return self._index.execute(sql, parameters).fetchall()
 
@@ -138,9 +151,12 @@ class Journal:
         return Outcome(**fields)
 
     def _append(self, record: Record) -> None:
-        offset = self._file.append(record)
+        self._unindexed.append((record, self._file.append(record)))
+
+    def _catch_up(self) -> None:
         with self._lock:
-            self._apply(record, offset)
+            while self._unindexed:
+                self._apply(*self._unindexed.popleft())
 
     def _load(self) -> int:
         number = 0

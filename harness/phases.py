@@ -42,7 +42,7 @@ def calibrate(work: Workspace) -> None:
     with _sending(work, {}, "calibration", None) as runner:
 
         def score(calls: Sequence[Call]) -> list[Outcome]:
-            runner.send(call for call in calls if work.journal.sent_digest("calibration", call.key) is None)
+            runner.send(work.journal.unsent("calibration", calls))
             return [work.journal.outcome("calibration", call.key) for call in calls]
 
         tables = work.protocol.calibrate(score)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from harness import clock
-from harness.calls import Call, Outcome
+from harness.calls import Call, Key, Outcome
 from harness.digests import file_digest
 from harness.errors import InputError
 from harness.journal import Registration
@@ -81,9 +81,12 @@ def _same_calibration(work: Workspace) -> list[Table]:
 
 def _check_plan(work: Workspace, corpus: Corpus) -> None:
     """A call that was sent must stay in the plan with the same bytes, or its row would vanish or mislead."""
-    planned = kept = 0
+    planned: set[Key] = set()
+    kept = 0
     for call in work.protocol.plan(corpus):
-        planned += 1
+        if call.key in planned:
+            raise InputError(f"{work.study.corpus}: the plan has the call {call.key} twice. An item is repeated.")
+        planned.add(call.key)
         kept += work.journal.sent_digest("measurement", call.key) == call.request.digest
     ((sent,),) = work.journal.query("select count(*) from calls where phase = 'measurement'")
     if kept < sent:

@@ -15,7 +15,7 @@ Row = dict[str, Any]
 Schema = dict[str, Any]
 
 MOST_CSV_ROWS = 1000
-ROW_GROUP = 10_000
+ROW_GROUP = 2000
 # Text that a spreadsheet would run or cut, or that CSV readers disagree about.
 UNSAFE_IN_CSV = re.compile(r"\A\s*[=+\-@]|[\x00-\x08\x0b-\x1f]|\A.{32000}", re.DOTALL)
 NULLABLE = {"integer": "Int64", "number": "Float64", "datetime": "timestamp[us, tz=UTC][pyarrow]"}

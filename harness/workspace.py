@@ -31,8 +31,7 @@ class Workspace:
         return Budget(self.journal, self.protocol.models, self.protocol.limits)
 
     def unsent(self, corpus: Corpus) -> Iterator[Call]:
-        plan = self.protocol.plan(corpus)
-        return (call for call in plan if self.journal.sent_digest("measurement", call.key) is None)
+        return self.journal.unsent("measurement", self.protocol.plan(corpus))
 
     def corpus(self) -> Corpus:
         return read_tables(self.study.root, self.journal.registrations[-1].resources)

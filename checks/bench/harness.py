@@ -83,6 +83,7 @@ def compare(url, rounds, skip_memory):
         seconds, peak = harness_run(url, USUAL_ITEMS)
         ours.append(calls / seconds)
         peaks.append(peak)
+        print(f"bare {bare[-1]:.0f}, harness {ours[-1]:.0f} calls a second, {peak:.0f} MiB", file=sys.stderr)
     ratios = [round(mine / theirs, 2) for mine, theirs in zip(ours, bare, strict=True)]
     return {
         "cores": os.cpu_count(),
