@@ -14,7 +14,7 @@ from checks.recompute.report_pages import report
 from checks.support import ROOT, csv_text, descriptor_of, run, write_package
 from recompute.report.plots import plots
 from recompute.report.plots.decisions import spread
-from recompute.report.plots.replay import binned_pairs
+from recompute.report.plots.pairs import MOST_MARKS, binned_pairs
 
 COUNTS = "group,kind,items,correct\nreal,all,20,19\ncontrol,number,8,8\n"
 RATE = "s.correct[group=real]"
@@ -38,7 +38,7 @@ def test_the_page_opens_with_the_verdict_and_the_command_exits_with_it(tmp_path)
     expected = [
         "Failed. 3 claims: 1 confirmed, 1 differs, 1 not recomputable.",
         "Printed 97%; the rows give 95%.",
-        "five briefs: The briefs were not published. (Methods)",
+        "five briefs (Methods) The briefs were not published.",
         "Only counts were published",
         "A post",
         "no pre-registration",
@@ -171,14 +171,15 @@ def test_twenty_times_the_rows_give_a_page_of_about_the_same_size(tmp_path):
 
 
 def test_every_pair_is_in_a_mark_on_its_own_side_of_the_cut(tmp_path):
-    rows = pages.replay_rows(300, 1, 2, failures=0)
+    rows = pages.replay_rows(2000, 1, 2, failures=0)
     pairs = [(first[3], second[3]) for first, second in zip(rows[::2], rows[1::2], strict=True)]
-    marks, (low, high) = binned_pairs(opened(pages.replay(tmp_path, rows, "cuts = [0.505]"), "s"), 0.505)
+    bins = binned_pairs(opened(pages.replay(tmp_path, rows, "cuts = [0.505]"), "s"), 0.505)
     for sides in ((False, False), (False, True), (True, False), (True, True)):
-        drawn = [mark for mark in marks if (mark["x"] > 0.505, mark["y"] > 0.505) == sides]
+        drawn = [mark for mark in bins.marks if (mark["x"] > 0.505, mark["y"] > 0.505) == sides]
         assert sum(mark["total"] for mark in drawn) == sum((x > 0.505, y > 0.505) == sides for x, y in pairs) > 0
         assert {mark["is_flip"] for mark in drawn} == {sides[0] != sides[1]}
-    assert low < min(map(min, pairs)) < max(map(max, pairs)) < high
+    assert bins.low < min(map(min, pairs)) < max(map(max, pairs)) < bins.high
+    assert len(bins.marks) <= MOST_MARKS < len(set(pairs))
 
 
 def test_each_cut_has_its_own_panels(tmp_path):

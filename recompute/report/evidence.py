@@ -1,5 +1,6 @@
 """What each number opens to, as data for the page's script. Texts and samples are stored once and shared."""
 
+import re
 import shlex
 import textwrap
 from collections import defaultdict
@@ -14,7 +15,6 @@ from recompute.engine.printing import Cell, PrintedTable, counts, digits
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
 from recompute.errors import InputError, excerpt
-from recompute.output.audit import rests_on
 from recompute.output.data import ends
 from recompute.package.descriptor import PROVENANCE
 from recompute.report.samples import Sampler
@@ -32,6 +32,7 @@ class Evidence:
             if verdict.figure:
                 self._claims[_identity(verdict.figure)].append(verdict)
         self._samplers: dict[str, Sampler] = {}
+        self._tallies: dict[Hashable, int] = {}
         self._places: dict[tuple[str, str], int] = {}
         self._figures: list[dict[str, object]] = []
         self._shared: dict[Hashable, int] = {}
@@ -66,7 +67,7 @@ class Evidence:
             "name": f"{study.name}: a claim's own SQL" if is_claim else figure.name,
             "command": f"recompute explain {shlex.quote(figure.name)}" if is_named else "",
             "about": self._share(figure.definition.description),
-            "value": "undefined" if figure.value is None else excerpt(digits(figure, 10).text, 400),
+            "value": _value(figure),
             "counts": counts(figure).text if figure.denominator is not None else "",
             "interval": ends(figure, 6),
             "method": figure.interval and self._share(figure.interval.method),
@@ -86,7 +87,7 @@ class Evidence:
         """Claims that differ only in where they stand are one entry."""
         places: dict[tuple[object, ...], list[str]] = defaultdict(list)
         for verdict in verdicts:
-            claim, rows = verdict.claim, rests_on([verdict])
+            claim, rows = verdict.claim, " and ".join(PROVENANCE[kind] for kind in verdict.provenance)
             basis = f"By {BASES[verdict.basis]}; rests on {rows}." if verdict.basis and rows else ""
             alike = (verdict.verdict, claim.printed, verdict.recomputed, verdict.note, self._share(basis))
             places[alike].append(claim.where or claim.place)
@@ -103,21 +104,39 @@ class Evidence:
         return {
             "file": self._share("" if is_claim else figure.definition.path),
             "sql": [self._share(part) for part in (definition, where + condition)],
-            "outcomes": self._share(_capped(explanation.outcomes(study, figure))),
+            "outcomes": self._outcomes(study, figure),
             "steps": self._share(tuple(map(self._share, steps))),
         }
 
-    def _samples(self, study: Study, figure: Figure) -> list[int]:
+    def _outcomes(self, study: Study, figure: Figure) -> int:
+        """Many figures have one tally: it is the same for all that agree on its keys."""
+        tally = figure.definition.options.get("tally", "")
+        columns = self._sampler(study).columns_of(f"from {tally}") if tally in study.catalog.relations else figure.keys
+        keys = frozenset(pair for pair in figure.keys.items() if pair[0] in columns)
+        if (study.name, tally, keys) not in self._tallies:
+            self._tallies[study.name, tally, keys] = self._share(_capped(explanation.outcomes(study, figure)))
+        return self._tallies[study.name, tally, keys]
+
+    def _sampler(self, study: Study) -> Sampler:
         if study.name not in self._samplers:
             self._samplers[study.name] = Sampler(study)
+        return self._samplers[study.name]
+
+    def _samples(self, study: Study, figure: Figure) -> list[int]:
         return [
             self._share((self._share((sample.description, sample.columns)), sample.total, sample.rows))
-            for sample in self._samplers[study.name].samples(figure)
+            for sample in self._sampler(study).samples(figure)
         ]
 
 
 def _identity(figure: Figure) -> tuple[str, str]:
     return figure.study, figure.definition.sql if figure.definition.path == CLAIM_SQL else figure.name
+
+
+def _value(figure: Figure) -> str:
+    if figure.value is None or isinstance(figure.value, str):
+        return "undefined" if figure.value is None else excerpt(figure.value, 400)
+    return re.sub(r"(\.\d+?)0+$", r"\1", digits(figure, 10).text)
 
 
 def _claim_sql(study: Study, query: Relation) -> str:

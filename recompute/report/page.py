@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import jinja2
@@ -67,7 +68,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else for_terminal(str(value)),
     )
-    environment.filters |= {"thousands": "{:,}".format, "plural": plural, "excerpt": excerpt}
+    environment.filters |= {"thousands": "{:,}".format, "plural": plural, "excerpt": excerpt, "sentence": _sentence}
     environment.globals |= {
         "numeric_columns": _numeric_columns,
         "BASES": BASES,
@@ -77,6 +78,11 @@ def _environment() -> jinja2.Environment:
         "MOST_MESSAGES": MOST_MESSAGES,
     }
     return environment
+
+
+def _sentence(text: str) -> str:
+    """Some reasons are written as clauses. A first word that may be a name is left as it is."""
+    return re.sub(r"^(the|this|it|its|no)\b", lambda word: word[0].title(), text) + ("" if text.endswith(".") else ".")
 
 
 def _numeric_columns(table: PrintedTable) -> list[bool]:

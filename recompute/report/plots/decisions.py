@@ -38,7 +38,9 @@ def _trade_off(study: Study, titles: dict[str, str], note: str) -> Plot:
     panels = []
     for metric, (title, axis) in AXES.items():
         known = {model: figure for model in right if (figure := study.figure(metric, model=model)).value is not None}
-        if known:
+        if known and not any(price.value for price in known.values()):
+            note += f" Nothing is drawn {title.lower()}, which is zero wherever it is known."
+        elif known:
             marks = [_mark(titles[model], right[model], planned[model], price) for model, price in known.items()]
             spoken = (
                 f"{titles[model]}, {digits(price)}, {counts(right[model])} cases" for model, price in known.items()
@@ -100,7 +102,7 @@ def _scatter(marks: list[Record], title: str) -> str:
         base.mark_point(filled=True, color=BLUE, size=40, opacity=1).encode(x("value")),
         base.mark_text(align="left", dx=27).encode(x=RIGHT_EDGE, y=alt.Y("name_y:Q"), text="name:N"),
     ]
-    return svg(layers, height, width=210)
+    return svg(layers, height, width=200)
 
 
 def _place_names(marks: list[Record], height: int) -> tuple[alt.Scale, Record]:
@@ -108,7 +110,7 @@ def _place_names(marks: list[Record], height: int) -> tuple[alt.Scale, Record]:
     marks.sort(key=lambda mark: (mark["y"], mark["name"]))
     lowest, highest = marks[0]["y"], marks[-1]["y"]
     is_log = lowest > 0 and highest > 8 * lowest
-    ends = (lowest / 1.3, highest * 1.3) if is_log else (0, highest * 1.1 or 1)
+    ends = (lowest / 1.3, highest * 1.3) if is_log else (0, highest * 1.1)
     bottom, top = map(math.log, ends) if is_log else ends
     gap = (top - bottom) * LINE_HEIGHT / height
     places = spread([math.log(mark["y"]) if is_log else mark["y"] for mark in marks], gap, bottom, top)

@@ -14,8 +14,8 @@ from recompute.output.text import for_terminal
 # Okabe and Ito's blue and vermilion, which stay apart under every common kind of colour blindness.
 BLUE, VERMILION = "#0072b2", "#d55e00"
 INK, MUTED, GRID, PAPER = "#1c2127", "#59636e", "#e4e7eb", "#ffffff"
-WIDTH = 324
-MARGINS = {"left": 54, "right": 14, "top": 8, "bottom": 52}
+WIDTH = 322
+MARGINS = {"left": 54, "right": 12, "top": 8, "bottom": 52}
 RIGHT_EDGE = {"value": "width"}
 LABEL_CHARACTERS = 26
 # vl-convert measures text in its bundled Liberation Sans, whose widths are those of Arial and Helvetica.
@@ -74,7 +74,7 @@ def svg(layers: Sequence[alt.Chart], height: int, *, width: int | None = None, *
         "width": width or WIDTH - MARGINS["left"] - MARGINS["right"],
         "height": height,
         "autosize": "pad" if width else "none",
-        "padding": 4 if width else MARGINS,
+        "padding": {"left": 2, "right": 16, "top": 4, "bottom": 4} if width else MARGINS,
         "background": None,
         "config": CONFIG,
         "params": [{"name": name, "value": list(values)} for name, values in lists.items()],

@@ -1,6 +1,6 @@
 """Estimates with their intervals, one to a row or one to a column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import altair as alt
@@ -9,6 +9,7 @@ from recompute.engine.figure import Figure
 from recompute.report.plots.drawing import (
     BLUE,
     MUTED,
+    PAPER,
     RIGHT_EDGE,
     VERMILION,
     Record,
@@ -71,7 +72,7 @@ def rows(estimates: Sequence[Estimate], title: str, *, is_share: bool = True, is
         _points(base).encode(x),
         base.mark_text(align="left", dx=12, color=MUTED).encode(x=RIGHT_EDGE, text="detail:N"),
     ]
-    return svg(layers, (ROW_HEIGHT + 10 * extra_lines) * count, width=170, names=names)
+    return svg(layers, (ROW_HEIGHT + 10 * extra_lines) * count, width=160, names=names)
 
 
 def columns(estimates: Sequence[Estimate], titles: tuple[str, str], domain: tuple[float, float]) -> str:
@@ -84,12 +85,18 @@ def columns(estimates: Sequence[Estimate], titles: tuple[str, str], domain: tupl
     return svg([bars, _points(base).encode(y)], 170, names=[[estimate.name, estimate.detail] for estimate in estimates])
 
 
+def hollow(estimates: Iterable[Estimate]) -> str:
+    """The end of a caption, where an estimate has no interval and must not pass for a certain one."""
+    return "" if all(estimate.figure.interval for estimate in estimates) else " A hollow mark has no interval."
+
+
 def _records(estimates: Sequence[Estimate]) -> list[Record]:
     return [
         measured(estimate.figure)
-        | {"slot": slot, "detail": estimate.detail}
-        | ({"colour": VERMILION, "shape": "diamond"} if estimate.is_marked else {"colour": BLUE, "shape": "circle"})
+        | {"slot": slot, "detail": estimate.detail, "shape": shape, "colour": colour}
+        | {"fill": colour if estimate.figure.interval else PAPER}
         for slot, estimate in enumerate(estimates)
+        for shape, colour in [("diamond", VERMILION) if estimate.is_marked else ("circle", BLUE)]
     ]
 
 
@@ -98,5 +105,7 @@ def _colour() -> alt.Color:
 
 
 def _points(base: alt.Chart) -> alt.Chart:
-    points: alt.Chart = base.mark_point(filled=True, size=64, opacity=1)
-    return points.encode(_colour(), alt.Shape("shape:N", scale=None))
+    points: alt.Chart = base.mark_point(size=48, strokeWidth=1.2, opacity=1)
+    return points.encode(
+        alt.Stroke("colour:N", scale=None), alt.Fill("fill:N", scale=None), alt.Shape("shape:N", scale=None)
+    )

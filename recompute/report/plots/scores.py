@@ -7,7 +7,7 @@ from recompute.engine.printing import Cell, PrintedTable, digits, interval, numb
 from recompute.engine.study import Study
 from recompute.output.data import ends
 from recompute.report.plots.drawing import label
-from recompute.report.plots.intervals import Estimate, measured, rows
+from recompute.report.plots.intervals import Estimate, hollow, measured, rows
 from recompute.report.plots.plot import Panel, Plot, left_out
 
 MOST_PANELS = 12
@@ -52,6 +52,7 @@ def _plot(title: str, caption: str, figures: Iterable[Figure], name: Callable[[F
         for estimate in estimates
         for figure in [estimate.figure]
     ]
+    caption += hollow(estimate for estimates in drawn.values() for estimate in estimates)
     caption += left_out(len(drawn), len(contests), "panels")
     caption += left_out(MOST_ROWS, max(map(len, contests.values()), default=0), "rows")
     panels = [_panel(contest, estimates) for contest, estimates in drawn.items()]

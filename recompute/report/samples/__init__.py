@@ -60,7 +60,7 @@ class Sampler:
         for name in names[:MOST_VIEWS]:
             catalog.create(name)
             sql = f"from {identifier(catalog.study)}.{identifier(name)}"
-            columns = self._columns_of(sql)
+            columns = self.columns_of(sql)
             keys = " and ".join(key for key in figure.keys if key in columns)
             description = f"Rows of {name}{f' with this {keys}' if keys else ''}, before any condition in the SQL."
             sources.append(Source(description, sql, tuple(columns[:MOST_COLUMNS])))
@@ -69,15 +69,16 @@ class Sampler:
     def _sample(self, source: Source, figure: Figure) -> Sample:
         # A default applies to the method's own rows. In a view that package SQL reads, it could hide the rows meant.
         implied = {} if figure.definition.is_own else self._defaults
-        keys = {key: value for key, value in (implied | figure.keys).items() if key in self._columns_of(source.sql)}
+        keys = {key: value for key, value in (implied | figure.keys).items() if key in self.columns_of(source.sql)}
         if (source, tuple(keys)) not in self._groups:
             self._groups[source, tuple(keys)] = self._grouped(source, tuple(keys))
         total, rows = self._groups[source, tuple(keys)].get(tuple(keys.values()), (0, ()))
         return Sample(source.description, source.shown, rows, total)
 
-    def _columns_of(self, sql: str) -> list[str]:
+    def columns_of(self, sql: str) -> list[str]:
         if sql not in self._columns:
-            self._columns[sql] = columns_of(self._study, sql)
+            with self._study.catalog.running(Relation(self._study.name, "", sql)):
+                self._columns[sql] = list(self._study.catalog.database.columns(f"from (\n{sql}\n)"))
         return self._columns[sql]
 
     def _grouped(self, source: Source, keys: tuple[str, ...]) -> dict[tuple[str, ...], tuple[int, Rows]]:
@@ -93,11 +94,6 @@ class Sampler:
             for *values, total, rows in found
             if total and None not in values
         }
-
-
-def columns_of(study: Study, sql: str) -> list[str]:
-    with study.catalog.running(Relation(study.name, "", sql)):
-        return list(study.catalog.database.columns(f"from (\n{sql}\n)"))
 
 
 def _shortened(cell: str | None) -> str | None:

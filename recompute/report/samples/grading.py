@@ -4,6 +4,7 @@ from recompute.engine.figure import Figure
 from recompute.engine.study import Study
 from recompute.report.samples.source import Source, present
 
+METRICS = ("correct", "disagreed", "graded_items", "kappa", "lower_bound_if", "unscored", "wrappers")
 ITEMS = """
 select item, "group", rulings.kind, verdicts, is_scored, is_correct, is_disputed
 from rulings
@@ -16,6 +17,8 @@ join (
 def sources(study: Study, figure: Figure) -> list[Source] | None:
     if figure.metric == "items_needed":
         return []
+    if figure.metric not in METRICS:
+        return None
     if study.has("counts"):
         shown = present(study, "counts", "group", "kind", "items", "correct", "disagreed")
         return [Source("Published counts. There are no verdicts behind them.", "from counts", shown)]

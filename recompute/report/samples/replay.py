@@ -115,7 +115,9 @@ CALLS = {
     **dict.fromkeys(
         ("call_latency", "vote_seconds", "vote_seconds_in_flight"), ("Answered calls.", ANSWERED, "0", TIMES)
     ),
-    **dict.fromkeys(("run_date", "sweep_seconds"), ("Calls, the earliest first.", "true", "started_at", TIMES)),
+    **dict.fromkeys(
+        ("run_date", "sweep_seconds", "within_window"), ("Calls, the earliest first.", "true", "started_at", TIMES)
+    ),
     **dict.fromkeys(("served_model", "pinned_calls"), ("Answered calls.", ANSWERED, "0", ("served_model",))),
     "matched_sets": ("Calls.", "true", "0", ("request_digest",)),
     "unanswered": ("Calls with no probability.", f"not {ANSWERED}", "0", ("status",)),

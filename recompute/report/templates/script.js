@@ -135,13 +135,17 @@ document.addEventListener("click", ({ target }) => {
   if (button) {
     const figure = figures[button.dataset.figure];
     button.focus();
+    button.classList.add("opened");
     show(figure);
     if (figure.command) setAddress(LINK + encodeURIComponent(figure.name));
   } else if (target === dialog || target.id === "evidence-close") {
     dialog.close();
   }
 });
-dialog.addEventListener("close", () => location.hash.startsWith(LINK) && !dialog.open && setAddress(""));
+dialog.addEventListener("close", () => {
+  document.querySelector(".opened")?.classList.remove("opened");
+  if (location.hash.startsWith(LINK) && !dialog.open) setAddress("");
+});
 addEventListener("hashchange", followAddress);
 followAddress();
 
