@@ -34,7 +34,7 @@ def test_a_sample_is_drawn_from_as_many_rows_as_its_figure_counts(tmp_path, meth
     for figure in study.figures():
         samples = sampler.samples(figure)
         if figure.metric in ONE_ROW_EACH[method].split():
-            (sample,) = samples
+            sample = samples[0]
             assert sample.total == (figure.value if figure.denominator is None else figure.denominator), figure.name
             assert len(sample.rows) == min(sample.total, MOST_ROWS)
             seen.add(figure.metric)
@@ -60,6 +60,13 @@ def test_a_flip_rate_shows_its_own_flipped_pairs_first_whatever_the_order_of_the
         (sample,) = Sampler(study).samples(study.figure("flip_rate", cut=0.6, sweep=2, rule=rule))
         assert [(row[-1] == "false", row[0], *row[3:5]) for row in sample.rows] == pairs[:MOST_ROWS]
         assert {row[-1] for row in sample.rows} == {"true", "false"}
+
+
+def test_a_decisions_score_shows_the_requests_that_it_leaves_out(tmp_path):
+    study = opened(pages.decisions(tmp_path), "s")
+    received, failed = Sampler(study).samples(study.figure("joint", over="received"))
+    assert [row[2] for row in received.rows] == ["2", "3", "1"]
+    assert [row[:5] for row in failed.rows] == [("m", "tanks", "4", "original", "timeout")]
 
 
 def test_long_cells_are_shortened(tmp_path):

@@ -109,12 +109,29 @@ SOURCES = {
         for metric in ("unseen_by_outputs", "unseen_by_label")
     },
 }
+# A figure's second sample: the requests that it leaves out, or that earn nothing of planned.
+EXCLUSIONS = {
+    **dict.fromkeys(
+        ("semantic", "downstream", "label", "joint", "cases_right", "label_by_reference", "false_abstention"),
+        _requests(
+            "Failed requests, with the cause.", "not is_received and variant = 'original' and route <> 'control'"
+        ),
+    ),
+    **dict.fromkeys(
+        ("latency_median", "latency_p95", "cost_per_1000", "cost_per_response"),
+        _requests("Failed requests, which are left out.", "not is_received"),
+    ),
+}
 
 
 def sources(study: Study, figure: Figure) -> list[Source] | None:
     metric = figure.keys["level"] if figure.metric == "pooled" else figure.metric
-    if (source := SOURCES.get(metric)) is None:
+    if metric not in SOURCES:
         return None
+    return [_fitted(known[metric], figure) for known in (SOURCES, EXCLUSIONS) if metric in known]
+
+
+def _fitted(source: Source, figure: Figure) -> Source:
     sql = source.sql
     if '"over"' in sql and "over" not in figure.keys:
         sql = f"""from ({sql}) where "over" = 'planned'"""
@@ -122,4 +139,4 @@ def sources(study: Study, figure: Figure) -> list[Source] | None:
         sql = f"select * exclude (fallback) from ({sql})"
     if "population" in figure.keys:
         sql = f"select * from ({sql}) join populations using (model)"
-    return [replace(source, sql=sql)]
+    return replace(source, sql=sql)
