@@ -94,7 +94,7 @@ def coverage_cases():
     }
 
 
-def main(studies=4000):
+def main(studies=2000):
     print(f"{studies:,} simulated studies a row.\n\n| interval | data | observed coverage |\n|---|---|---:|")
     for label, (truth, draw) in coverage_cases().items():
         chance = np.random.default_rng(1)
@@ -111,7 +111,7 @@ def main(studies=4000):
         (50, 1.5, 3, 1000),
         (300, 1.5, 3, 200),
     ]:
-        passed, failed = unknown_seed(studies // 2, items, effect, places=places, draws=draws)
+        passed, failed = unknown_seed(studies, items, effect, places=places, draws=draws)
         print(f"| {items} | {effect} | {places} | {draws:,} | {passed:.1%} | {failed:.1%} |", flush=True)
 
 

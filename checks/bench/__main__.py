@@ -1,10 +1,11 @@
-"""python -m checks.bench [audit] [replay] [shapes] [scale] [interval] [validate] [harness]"""
+"""python -m checks.bench [audit] [replay] [shapes] [scale] [scores] [interval] [validate] [harness]"""
 
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from checks.bench.scores import KINDS
 from checks.bench.timing import once, python, report, side_by_side
 from checks.support import descriptor_of
 from recompute import example
@@ -61,6 +62,15 @@ def scale(scratch):
     report("every replay figure, 150 million rows", once(large), "15 million rows", side_by_side([small], 3)[0].seconds)
 
 
+def scores(scratch):
+    for place, kind in enumerate(KINDS):
+        roots = {rows: scratch / f"scores-{place}-{rows}" for rows in (1_500_000, 6_000_000)}
+        for rows, root in roots.items():
+            once(python("-m", "checks.bench.scores", root, rows, kind))
+        small, large = side_by_side(list(map(figures, roots.values())), 1)
+        report(f"every scores figure, 6 million rows: {kind}", large, "1.5 million rows", small.seconds)
+
+
 def interval(_):
     def command(contender, draws):
         return python("-m", "checks.bench.interval", contender, draws)
@@ -88,7 +98,7 @@ def harness(_):
     subprocess.run(python("-m", "checks.bench.harness"), check=True)
 
 
-BENCHMARKS = {run.__name__: run for run in (audit, replay, shapes, scale, interval, validate, harness)}
+BENCHMARKS = {run.__name__: run for run in (audit, replay, shapes, scale, scores, interval, validate, harness)}
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")

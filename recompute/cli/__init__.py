@@ -1,5 +1,6 @@
 """The `recompute` command."""
 
+import io
 import os
 import signal
 import sys
@@ -33,6 +34,8 @@ def _abandon(complaint: str) -> None:
 def main() -> None:
     # Leaving by an exception lets temporary files and half-made imports be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     Watchdog.last_resort = _abandon
     try:
         with progress.shown(for_terminal):

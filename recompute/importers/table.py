@@ -1,7 +1,9 @@
 """A plain table: which method it is for, and which of its columns are ours."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from recompute.engine.database import Database
@@ -13,9 +15,10 @@ from recompute.methods import METHODS
 from recompute.package.descriptor import NAME
 from recompute.package.schema import standard_schema
 from recompute.tabular import read_sheet
-from recompute.tabular.sheet import MissingColumnsError, Needed, Sheet, header_place, no_header
+from recompute.tabular.sheet import MissingColumnsError, Needed, NumberedRow, Sheet, header_place, no_header
 
 TABLES = {"replay": ("calls",), "scores": ("scores",), "grading": ("verdicts", "counts")}
+SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|overall|accuracy):?", re.IGNORECASE)
 # Only names that can hardly mean anything else. `id` is as often a request's as an item's.
 OTHER_NAMES = {
     "item": ("item_id",),
@@ -34,12 +37,24 @@ def read(request: Request) -> Imported:
     imported = Imported(method, table.name, [], list(request.sources))
     for source, sheet in zip(request.sources, sheets, strict=True):
         columns = _match_columns(sheet, table, request.columns)
-        imported.rows.append(Rows(source if _is_parquet(source) else sheet, columns))
+        rows = source if _is_parquet(source) else replace(sheet, rows=_without_summary(sheet, columns.get("item")))
+        imported.rows.append(Rows(rows, columns))
         if renamed := [f"{theirs} as {ours}" for ours, theirs in columns.items() if ours != theirs]:
             imported.notes.append(f"{sheet.path}: read {listing(renamed, 20)}.")
         if unused := [excerpt(title, 30) for title in sheet.header if title and title not in columns.values()]:
             imported.notes.append(f"{sheet.path}: left out {listing(unused)}. --column OURS=THEIRS brings one in.")
     return imported
+
+
+def _without_summary(sheet: Sheet, item_column: str | None) -> Iterator[NumberedRow]:
+    """A spreadsheet's closing total or mean would pass for one more item."""
+    last = None
+    for last in sheet.rows:
+        yield last
+    if last and item_column and SUMMARY.fullmatch(item := last[1][sheet.header.index(item_column)]):
+        raise InputError(
+            f"{sheet.place(last[0])}: {item} looks like a summary, not an item. Delete the row, or move it up."
+        )
 
 
 def _recognise(request: Request) -> tuple[str, Input, Sheet]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import chain
 
 from recompute.errors import InputError, excerpt
@@ -13,6 +13,8 @@ WORD_FORMS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d-%b-%Y", "%d-%b
 CLOCK_FORMS = ("", " %H:%M:%S", " %H:%M:%S.%f", " %H:%M", " %I:%M:%S %p", " %I:%M %p", " %H:%M:%S %z")
 # Seconds since 1970 lie in this range from 2001 to 2096, and so do milliseconds and the rest once scaled.
 EPOCH_SECONDS = (1e9, 4e9)
+# A spreadsheet counts days from here.
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 
 _SLASHED = re.compile(r"(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4})\b")
 
@@ -28,6 +30,8 @@ class MomentParser:
     def parse(self, text: str) -> datetime | None:
         if re.fullmatch(r"\d{10,19}(\.\d+)?", text):
             return _from_epoch(float(text))
+        if re.fullmatch(r"[3-6]\d{4}([.,]\d+)?", text):
+            return SPREADSHEET_EPOCH + timedelta(milliseconds=round(float(text.replace(",", ".")) * 86_400_000))
         text = re.sub(r" ?(UTC|GMT)$", "", text)
         try:
             moment = _from_iso(text) or self._from_form(text)
