@@ -70,6 +70,7 @@ def installed(session: nox.Session) -> None:
 @nox.session
 def bench(session: nox.Session) -> None:
     """Time the kit beside its peers. Name some, as in `nox -s bench -- audit replay`, to run only those."""
+    session.env["UV_COMPILE_BYTECODE"] = "1"
     install(session, "harness", "bench")
     session.run("python", "-m", "checks.bench", *session.posargs)
 

@@ -40,6 +40,10 @@ def threads() -> int | None:
     return int(_from_environment("RECOMPUTE_THREADS", 0)) or None
 
 
+def cores() -> int:
+    return threads() or os.cpu_count() or 1
+
+
 def _from_environment(name: str, default: float) -> float:
     if not (text := os.environ.get(name)):
         return default

@@ -1,5 +1,6 @@
 """python -m checks.bench [audit] [replay] [shapes] [scale] [scores] [interval] [validate] [harness]"""
 
+import compileall
 import subprocess
 import sys
 import tempfile
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from checks.bench.scores import KINDS
 from checks.bench.timing import once, python, report, side_by_side
-from checks.support import descriptor_of
+from checks.support import ROOT, descriptor_of
 from recompute import example
 
 MILLION = 1_000_000
@@ -102,6 +103,8 @@ BENCHMARKS = {run.__name__: run for run in (audit, replay, shapes, scale, scores
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"No benchmark is called {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
+# An install compiles its modules, and the peers were installed.
+compileall.compile_dir(ROOT / "recompute", quiet=1)
 print("| work | time | peak memory | against | its time | ratio |\n|---|---:|---:|---|---:|---:|", flush=True)
 with tempfile.TemporaryDirectory() as folder:
     for name in sys.argv[1:] or BENCHMARKS:

@@ -16,7 +16,7 @@ import pytest
 
 from checks.support import ROOT
 
-PAGES = ["docs/authors.md"]
+PAGES = ["README.md", "docs/authors.md", "docs/reviewers.md", "docs/sql.md"]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 END_OF_BLOCK = "--- end of block ---"
 

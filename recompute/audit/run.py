@@ -89,16 +89,18 @@ def audit(
     if study:
         assigned = [(claim, name) for claim, name in assigned if name in (study, None) or claim.study == study]
     named = {name for _, name in assigned} | set(selected if given is None else ())
-    opened = {name: _open(workspace, name, result) for name in workspace.names() if name in named}
-    for claim, name in assigned:
-        try:
-            if name and opened[name] is None:
-                result.verdicts.append(Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened"))
-            else:
-                result.verdicts.append(judge(opened[name] if name else None, claim))
-        except InputError as error:
-            result.errors += [f"{claim.place}: {message}" for message in error.messages]
-    result.studies = [StudyAudit(name, found, _findings(found, result)) for name, found in opened.items()]
+
+    def audit_study(name: str | None) -> AuditResult:
+        return _audit_study(workspace, name, [claim for claim, own in assigned if own == name])
+
+    parts = workspace.for_each([name for name in workspace.names() if name in named], audit_study)
+    for part in [*parts, audit_study(None)]:
+        result.studies += part.studies
+        result.verdicts += part.verdicts
+        result.errors += part.errors
+        result.damage += part.damage
+    order = {id(claim): place for place, (claim, _) in enumerate(assigned)}
+    result.verdicts.sort(key=lambda verdict: order[id(verdict.claim)])
     if not result.errors and not result.damage and all(v.verdict == NOT_RECOMPUTABLE for v in result.verdicts):
         reason = (
             "no claim could be recomputed" if result.verdicts else "there are no claims. Give some with --claims FILE"
@@ -126,6 +128,23 @@ def _assigned(workspace: Workspace, claims: Iterable[Claim], result: AuditResult
             result.errors += [f"{claim.place}: {message}" for message in error.messages]
 
 
+def _audit_study(workspace: Workspace, name: str | None, claims: Iterable[Claim]) -> AuditResult:
+    """With no name, the claims that belong to no study."""
+    result = AuditResult()
+    study = _open(workspace, name, result) if name else None
+    for claim in claims:
+        try:
+            if name and study is None:
+                result.verdicts.append(Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened"))
+            else:
+                result.verdicts.append(judge(study, claim))
+        except InputError as error:
+            result.errors += [f"{claim.place}: {message}" for message in error.messages]
+    if name:
+        result.studies.append(StudyAudit(name, study, _findings(study, result) if study else []))
+    return result
+
+
 def _open(workspace: Workspace, name: str, result: AuditResult) -> Study | None:
     try:
         study = workspace.study(name)
@@ -137,14 +156,11 @@ def _open(workspace: Workspace, name: str, result: AuditResult) -> Study | None:
     return study
 
 
-def _findings(study: Study | None, result: AuditResult) -> list[Finding]:
-    if study is None:
-        return []
-    verdicts = [verdict for verdict in result.verdicts if verdict.study == study.name]
-    claimed = [verdict.figure for verdict in verdicts if verdict.figure]
+def _findings(study: Study, result: AuditResult) -> list[Finding]:
+    claimed = [verdict.figure for verdict in result.verdicts if verdict.figure]
     try:
         found = [finding for method in study.methods for finding in method.findings(study, claimed)]
-        return [*found, *_zero_errors(verdicts), *registration_findings(study)]
+        return [*found, *_zero_errors(result.verdicts), *registration_findings(study)]
     except InputError as error:
         result.errors += error.messages
         return []

@@ -1,5 +1,6 @@
 """A DuckDB connection that can read the given files and nothing else."""
 
+import copy
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,8 @@ from recompute.engine.watchdog import OUT_OF_MEMORY, Watchdog
 from recompute.errors import InputError
 
 Row = tuple[Any, ...]
+
+MEASURE_PROGRESS = "set enable_progress_bar_print = false; set enable_progress_bar = true"
 
 
 def identifier(name: str) -> str:
@@ -64,13 +67,26 @@ class Database:
         if threads := limits.threads() or threads:
             settings["threads"] = threads
         self.connection = duckdb.connect(config=settings)
-        self._schema, self._seconds = "main", limits.sql_seconds()
+        self.origin, self._schema, self._seconds = self, "main", limits.sql_seconds()
+        self._sessions = [self]
         paths = sorted({spelling for file in readable for spelling in (str(file), unglobbed(file))})
         self.rows(
-            "set TimeZone = 'UTC'; set enable_progress_bar_print = false; set enable_progress_bar = true; "
-            f"set allowed_paths = {literal(paths)}; "
+            f"set global TimeZone = 'UTC'; set allowed_paths = {literal(paths)}; {MEASURE_PROGRESS}; "
+            "set allowed_configs = ['enable_progress_bar', 'enable_progress_bar_print']; "
             "set enable_external_access = false; set lock_configuration = true"
         )
+
+    def session(self) -> "Database":
+        """Another connection to the same database, which another thread may use."""
+        session = copy.copy(self)
+        session.connection, session._schema = self.connection.cursor(), "main"
+        session.rows(MEASURE_PROGRESS)
+        self._sessions.append(session)
+        return session
+
+    def interrupt(self) -> None:
+        for session in self._sessions:
+            session.connection.interrupt()
 
     def rows(self, sql: str) -> list[Row]:
         return list(self.connection.execute(sql).fetchall())
@@ -89,7 +105,7 @@ class Database:
     @contextmanager
     def supervised(self, where: str, *, timed: bool = True) -> Iterator[None]:
         """Run somebody else's SQL: a failure becomes a message, and a runaway is stopped."""
-        watchdog = Watchdog(where, self._seconds, self.connection.interrupt)
+        watchdog = Watchdog(where, self.origin._seconds, self.connection.interrupt)
         try:
             with progress.step(where, self.connection.query_progress), watchdog if timed else nullcontext():
                 yield
@@ -97,7 +113,7 @@ class Database:
             if watchdog.complaint is None:
                 raise KeyboardInterrupt from None
             # A package may hold a thousand runaways, and each must not cost the whole limit.
-            self._seconds = min(self._seconds, 1)
+            self.origin._seconds = min(self.origin._seconds, 1)
             raise InputError(watchdog.complaint) from None
         except (duckdb.OutOfMemoryException, MemoryError):
             raise InputError(f"{where}: {OUT_OF_MEMORY}") from None
@@ -105,5 +121,6 @@ class Database:
             raise InputError(f"{where}: {cause(error)}") from None
 
     def close(self) -> None:
-        self.connection.close()
+        for session in reversed(self._sessions):
+            session.connection.close()
         self._scratch.cleanup()

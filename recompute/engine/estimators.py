@@ -1,9 +1,7 @@
 """From the rows of a figure's SQL to figures. The columns that it returns choose the estimator."""
 
 import math
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -13,7 +11,7 @@ import numpy as np
 
 from recompute import limits, progress
 from recompute.engine.catalog import Catalog
-from recompute.engine.database import Row, identifier
+from recompute.engine.database import identifier
 from recompute.engine.figure import Figure, key_number, key_text
 from recompute.engine.relations import Relation
 from recompute.errors import InputError
@@ -33,7 +31,8 @@ Measures = dict[str, Any]
 Estimator = Callable[[Figure, Measures, Resampling], Figure]
 
 
-def estimate(catalog: Catalog, definition: Relation, resampling: Resampling) -> list[Figure]:
+def count(catalog: Catalog, definition: Relation, resampling: Resampling) -> Callable[[], list[Figure]]:
+    """Run a figure's SQL. Returns the inference that remains, which needs no database."""
     with catalog.running(definition) as sql:
         columns = catalog.database.columns(f"from (\n{sql}\n)")
         keys = [name for name in columns if name not in MEASURES]
@@ -51,19 +50,17 @@ def estimate(catalog: Catalog, definition: Relation, resampling: Resampling) -> 
     if estimator is _clustered:
         _check_draws(sum(len(row[-1] or ()) for row in rows), definition, resampling)
 
-    def figure(row: Row) -> Figure:
-        named = {key: key_text(key, value) for key, value in zip(keys, row, strict=False) if value is not None}
-        blank = Figure(catalog.study, definition, named, None, definition.options.get("unit", "number"))
-        found = {name: _value(value) for name, value in zip(measures, row[len(keys) :], strict=True)}
-        return _annotated(estimator(blank, found, resampling), found)
+    def infer() -> list[Figure]:
+        figures: list[Figure] = []
+        with progress.step(definition.where, lambda: 100 * len(figures) / max(1, len(rows))):
+            for row in rows:
+                named = {key: key_text(key, text) for key, text in zip(keys, row, strict=False) if text is not None}
+                blank = Figure(catalog.study, definition, named, None, definition.options.get("unit", "number"))
+                found = {name: _value(value) for name, value in zip(measures, row[len(keys) :], strict=True)}
+                figures.append(_annotated(estimator(blank, found, resampling), found))
+        return sorted(figures, key=_order)
 
-    figures: list[Figure] = []
-    with progress.step(definition.where, lambda: 100 * len(figures) / max(1, len(rows))):
-        # Multinomial draws are each figure's own, and NumPy makes them outside the interpreter's lock.
-        is_parallel = estimator is _clustered and resampling.resampler == "multinomial"
-        with ThreadPoolExecutor(limits.threads() or os.cpu_count()) as pool:
-            figures.extend(pool.map(figure, rows) if is_parallel else map(figure, rows))
-    return sorted(figures, key=_order)
+    return infer
 
 
 def _choose(columns: dict[str, str], definition: Relation) -> Estimator:

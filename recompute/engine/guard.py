@@ -32,7 +32,7 @@ _passed: WeakKeyDictionary[Database, dict[str, Select]] = WeakKeyDictionary()
 
 
 def check_select(database: Database, sql: str, where: str) -> Select:
-    passed = _passed.setdefault(database, {})
+    passed = _passed.setdefault(database.origin, {})
     if sql not in passed:
         passed[sql] = _check(database, sql, where)
     return passed[sql]

@@ -1,12 +1,14 @@
 """An opened study: its rows as views, and its figures, computed a metric at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from recompute import limits
 from recompute.engine.catalog import Catalog
 from recompute.engine.database import Row, identifier
-from recompute.engine.estimators import estimate
+from recompute.engine.estimators import count
 from recompute.engine.figure import Figure, key_text
 from recompute.engine.lookup import Lookup
 from recompute.engine.method import RESAMPLING_SETTINGS, Method
@@ -32,6 +34,7 @@ class Study:
     damage: list[str] = field(default_factory=list)
     # By metric, and by the SQL of a filtered definition.
     _lookups: dict[str, Lookup] = field(default_factory=dict)
+    _inferring: dict[str, list[Future[list[Figure]]]] = field(default_factory=dict)
 
     def rows(self, sql: str) -> list[Row]:
         """Run SQL of the kit's own, which names this study's views without their schema."""
@@ -42,7 +45,18 @@ class Study:
         return found is not None and (column is None or column in found.schema.fields)
 
     def figures(self, metric: str | None = None) -> list[Figure]:
-        return [figure for name in ([metric] if metric else self.definitions) for figure in self._lookup(name).figures]
+        if metric:
+            return list(self._lookup(metric).figures)
+        # NumPy resamples outside the interpreter's lock, so one metric is inferred while the next is counted.
+        pool = ThreadPoolExecutor(limits.cores())
+        try:
+            for name, definitions in self.definitions.items():
+                if name not in self._lookups:
+                    self._inferring[name] = [pool.submit(self._count(definition)) for definition in definitions]
+            return [figure for name in self.definitions for figure in self._lookup(name).figures]
+        finally:
+            pool.shutdown(cancel_futures=True)
+            self._inferring.clear()
 
     def find(self, metric: str, /, **keys: object) -> Figure | None:
         return self._lookup(metric).find({key: key_text(key, value) for key, value in keys.items()})
@@ -66,7 +80,10 @@ class Study:
         return [*(table for method in self.methods for table in method.tables(self)), *extra]
 
     def estimate(self, definition: Relation) -> list[Figure]:
-        return estimate(self.catalog, definition, self.resampling(definition))
+        return self._count(definition)()
+
+    def _count(self, definition: Relation) -> Callable[[], list[Figure]]:
+        return count(self.catalog, definition, self.resampling(definition))
 
     def filtered(self, figure: Figure, conditions: Mapping[str, str]) -> Figure | None:
         """The figure as it would be if some of the relations behind it kept only the rows that meet a condition."""
@@ -106,7 +123,9 @@ class Study:
         if metric not in self._lookups:
             if metric not in self.definitions:
                 raise InputError(f"{self.name} has no metric called {metric}. {suggest(metric, self.definitions)}")
-            figures = [figure for definition in self.definitions[metric] for figure in self.estimate(definition)]
+            started = self._inferring.get(metric)
+            shapes = map(Future.result, started) if started else map(self.estimate, self.definitions[metric])
+            figures = [figure for shape in shapes for figure in shape]
             _refuse_repeated_names(figures)
             defaults = {key: value for method in self.methods for key, value in method.default_keys.items()}
             self._lookups[metric] = Lookup(figures, defaults)

@@ -1,9 +1,14 @@
 """An opened package: one database, in which each study is loaded when it is first needed."""
 
-from collections.abc import Iterator, Mapping
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
+from recompute import limits
 from recompute.engine.database import Database
 from recompute.engine.figure import Figure, parse_name
 from recompute.engine.generated import figures_sql
@@ -17,14 +22,18 @@ from recompute.package.descriptor import read_descriptor
 # On small tables, handing work to threads costs more than the work.
 SMALL_FILE_BYTES = 2 * 2**20
 
+Result = TypeVar("Result")
+
 
 class Workspace:
     def __init__(self, package: Path, methods: Mapping[str, Method]) -> None:
         self.descriptor = read_descriptor(package)
         files = [resource.file for resource in self.descriptor.resources if resource.schema]
-        is_small = all(file.stat().st_size < SMALL_FILE_BYTES for file in files if file.exists()) and len(files) < 200
-        self.database = Database(files, threads=1 if is_small else None)
-        self._methods = methods
+        self._is_small = (
+            all(file.stat().st_size < SMALL_FILE_BYTES for file in files if file.exists()) and len(files) < 200
+        )
+        self.database = Database(files, threads=1 if self._is_small else None)
+        self._methods, self._connecting = methods, threading.Lock()
         self._opened: dict[str, Study | InputError] = {}
 
     def names(self, only: str | None = None) -> tuple[str, ...]:
@@ -43,12 +52,29 @@ class Workspace:
         if name not in self._opened:
             self.names(name)
             try:
-                self._opened[name] = open_study(self.descriptor, name, self.database, self._methods)
+                self._opened[name] = open_study(self.descriptor, name, self._session(), self._methods)
             except InputError as error:
                 self._opened[name] = error
         if isinstance(opened := self._opened[name], InputError):
             raise opened
         return opened
+
+    def for_each(self, names: Sequence[str], work: Callable[[str], Result]) -> list[Result]:
+        """Work on several studies. Small ones take a core each; a large one needs them all, and the memory too."""
+        if not self._is_small or len(names) < 2:
+            return list(map(work, names))
+        with ThreadPoolExecutor(limits.cores()) as pool:
+            futures = [pool.submit(work, name) for name in names]
+            try:
+                return [future.result() for future in futures]
+            finally:
+                while not all(future.done() or future.cancel() for future in reversed(futures)):
+                    self.database.interrupt()
+                    time.sleep(0.01)
+
+    def _session(self) -> Database:
+        with self._connecting:
+            return self.database.session()
 
     def studies(self, only: str | None = None) -> list[Study]:
         studies: list[Study] = []

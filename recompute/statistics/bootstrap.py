@@ -42,6 +42,10 @@ class Resampling:
 
 def percentile_interval(totals: Floats, weights: Floats, resampling: Resampling) -> Interval:
     """`totals` holds a (numerator, denominator) row per cluster, or per pattern that `weights` clusters share."""
+    if resampling.resampler == "multinomial":
+        # In order of weight, a rate and its complement share their draws, and their intervals mirror each other.
+        order = np.argsort(weights, kind="stable")
+        totals, weights = totals[order], weights[order]
     ratios = _ratios(_resamples(weights, resampling), totals, weights.sum())
     low, high = _quantiles(ratios, TAIL, 1 - TAIL)
     method = (
@@ -71,8 +75,18 @@ def _resamples(weights: Floats, resampling: Resampling) -> Iterable[Counts]:
     clusters, draws, seed = len(weights), resampling.own_draws, resampling.own_seed
     if resampling.resampler == "items":
         return (_shared_draws if clusters * draws <= SHARED_CELLS else _draw_items)(clusters, draws, seed)
-    generator, total = np.random.default_rng(seed), int(weights.sum())
-    return (generator.multinomial(total, weights / total, size).astype(np.float64) for size in _blocks(clusters, draws))
+    return (_shared_patterns if clusters * draws <= BLOCK_CELLS else _draw_patterns)(tuple(weights), draws, seed)
+
+
+def _draw_patterns(weights: tuple[float, ...], draws: int, seed: int) -> Iterator[Counts]:
+    generator, total = np.random.default_rng(seed), int(sum(weights))
+    for size in _blocks(len(weights), draws):
+        yield generator.multinomial(total, np.array(weights) / total, size).astype(np.float64)
+
+
+@lru_cache(maxsize=64)
+def _shared_patterns(weights: tuple[float, ...], draws: int, seed: int) -> tuple[Counts, ...]:
+    return tuple(_draw_patterns(weights, draws, seed))
 
 
 def _blocks(clusters: int, draws: int) -> Iterator[int]:

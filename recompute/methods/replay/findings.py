@@ -42,7 +42,7 @@ def _failures(study: Study) -> Iterator[Finding]:
                 "because a call did not answer.",
             )
     if study.has("calls", "status"):
-        query = "select distinct status from call_counts where answered > 0 and status is not null order by all"
+        query = "select distinct status from calls where probability is not null and status is not null order by all"
         if len(statuses := study.rows(query + " limit 20")) > 1:
             named = listing(excerpt(status) for (status,) in statuses)
             yield Finding("status", f"Calls with a probability count as answered, but their statuses differ: {named}.")

@@ -37,11 +37,12 @@ def relations(study: Study) -> Iterator[Relation]:
     )
     yield Relation("widths", "One row per band of distance from a cut.", f"select unnest({literal(widths)}) as width")
     # The slack makes 0.55 − 0.50 fall within 0.05, as it does in decimals.
-    bands = "".join(f"    when abs(first_probability - cut) <= {width!r} + 1e-13 then {width!r}\n" for width in widths)
+    bands = "".join(f"    when first_distance <= {width!r} + 1e-13 then {width!r}\n" for width in widths)
     yield Relation(
         "banded_sets",
         "One row per set, with the narrowest width within which its first call fell of the cut.",
-        f"select *, case\n{bands}end::double as width\nfrom sets",
+        f"select * exclude (first_distance), case\n{bands}end::double as width\n"
+        "from (select *, abs(first_probability - cut) as first_distance from sets)",
     )
     fields = study.catalog.tables["calls"].schema.fields if study.has("calls") else {}
     start, latency = (fields[name].resolution if name in fields else 0.0 for name in ("started_at", "latency_seconds"))

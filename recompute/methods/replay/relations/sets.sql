@@ -6,9 +6,9 @@ select
     sweep,
     cut,
     bit_or(bit) as sent,
-    bit_or(if(probability is not null, bit, 0)) as answered,
-    bit_or(if(probability > cut, bit, 0)) as above,
-    bit_or(if(probability = cut, bit, 0)) as tied,
+    xor(sent, coalesce(bit_or(if(probability is null, bit, null)), 0)) as answered,
+    coalesce(bit_or(if(probability > cut, bit, null)), 0) as above,
+    coalesce(bit_or(if(probability = cut, bit, null)), 0) as tied,
     max(if(position = 1, probability, null)) as first_probability
 from judged_calls
 group by item, sweep, cut

@@ -13,8 +13,10 @@ with counted as (
     where input_tokens is not null or output_tokens is not null or cost_usd is not null
 ),
 sent as (
-    select coalesce(sum(total) filter (status is distinct from 'not_sent'), 0) as call_count, sum(answered) as answered
-    from call_counts
+    select
+        sum(if(outcome = 'unanswered: not_sent', 0, total)) as call_count,
+        sum(if(outcome = 'answered', total, 0)) as answered
+    from call_tally
 ),
 measured as (
     select
