@@ -4,10 +4,13 @@ import compileall
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
+import numpy as np
+
 from checks.bench.scores import KINDS
-from checks.bench.timing import once, python, report, side_by_side
+from checks.bench.timing import Timing, once, python, report, side_by_side
 from checks.support import ROOT, descriptor_of
 from recompute import example
 
@@ -73,18 +76,19 @@ def scores(scratch):
 
 
 def interval(_):
-    def command(contender, draws):
-        return python("-m", "checks.bench.interval", contender, draws)
+    def seconds(module, draws):
+        """Of the whole process, and of the interval within it."""
+        start = time.perf_counter()
+        inside = float(subprocess.check_output(python("-m", "checks.bench.interval", module, draws)))
+        return np.array([time.perf_counter() - start, inside])
 
-    [ours] = side_by_side([command("kit", DRAWS)], 5)
-    for peer, name, few, more in (
-        ("scipy", "scipy.stats.bootstrap", 100, 2100),
-        ("evalci", "evalci.cluster_ci", 10, 210),
-    ):
-        short, long = (once(command(peer, draws)).seconds for draws in (few, more))
+    ours = np.median([seconds("recompute.statistics.clustered", DRAWS) for _ in range(5)], axis=0)
+    for module, function, few, more in (("scipy.stats", "bootstrap", 100, 2100), ("evalci", "cluster_ci", 10, 110)):
+        short, long = seconds(module, few), seconds(module, more)
         # Only the time that grows with the resamples is scaled up.
-        whole = short + (long - short) * (DRAWS - few) / (more - few)
-        report("clustered interval, 100,000 items", ours, f"`{name}`", whole, faster=True)
+        theirs = short + (long - short) * (DRAWS - few) / (more - few)
+        for scope, own, other in zip(("whole process", "the call alone"), ours, theirs, strict=True):
+            report(f"clustered interval, {scope}", Timing(own), f"`{module}.{function}`", other, faster=True)
 
 
 def validate(scratch):

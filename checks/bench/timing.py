@@ -9,7 +9,7 @@ from dataclasses import dataclass
 @dataclass
 class Timing:
     seconds: float
-    peak_mib: float
+    peak_mib: float | None = None
 
 
 def python(*arguments):
@@ -37,6 +37,5 @@ def side_by_side(commands, rounds):
 
 def report(work, ours, peer, theirs, *, faster=False):
     ratio = f"{theirs / ours.seconds:,.0f}× faster" if faster else f"{ours.seconds / theirs:.1f}×"
-    print(
-        f"| {work} | {ours.seconds:.2f} s | {ours.peak_mib:,.0f} MiB | {peer} | {theirs:,.2f} s | {ratio} |", flush=True
-    )
+    memory = f"{ours.peak_mib:,.0f} MiB" if ours.peak_mib else ""
+    print(f"| {work} | {ours.seconds:.3g} s | {memory} | {peer} | {theirs:.3g} s | {ratio} |", flush=True)
