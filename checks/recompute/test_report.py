@@ -145,7 +145,7 @@ def test_without_the_extra_the_command_names_it(tmp_path):
     with mock.patch.dict(sys.modules, {"vl_convert": None}):
         page = report(counted(tmp_path))
     assert (page.code, page.file.exists()) == (2, False)
-    assert "recompute-kit[report]" in page.err
+    assert ".[report]" in page.err
 
 
 def test_the_extra_is_not_imported_at_start_up():

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from recompute.audit.checking import Checking
 from recompute.audit.claims import Claim, read_claims
 from recompute.audit.comparison import COMPATIBLE, CONFIRMED, DIFFERS, NOT_RECOMPUTABLE, VERDICTS
-from recompute.audit.verdict import Verdict, judge, study_of
+from recompute.audit.verdict import Verdict, study_of
 from recompute.engine.method import Finding
-from recompute.engine.opening import UnusableStudyError
 from recompute.engine.registration import registration_findings
 from recompute.engine.study import Study
 from recompute.engine.workspace import Workspace
@@ -25,14 +25,9 @@ class StudyAudit:
 
 
 @dataclass
-class AuditResult:
+class AuditResult(Checking):
     studies: list[StudyAudit] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
-    # Input that cannot be used.
-    errors: list[str] = field(default_factory=list)
-    # Files that are not as they were sealed.
-    damage: list[str] = field(default_factory=list)
-    is_strict: bool = False
 
     @property
     def summary(self) -> dict[str, int]:
@@ -61,8 +56,7 @@ class AuditResult:
             ],
             "summary": self.summary,
             "bases": self.bases,
-            "problems": [{"kind": "damage", "message": message} for message in self.damage]
-            + [{"kind": "error", "message": message} for message in self.errors],
+            "problems": self.problems_json(),
             "exit_code": self.exit_code,
         }
 
@@ -125,35 +119,17 @@ def _assigned(workspace: Workspace, claims: Iterable[Claim], result: AuditResult
         try:
             yield claim, study_of(workspace, claim)
         except InputError as error:
-            result.errors += [f"{claim.place}: {message}" for message in error.messages]
+            result.refuse(claim, error)
 
 
 def _audit_study(workspace: Workspace, name: str | None, claims: Iterable[Claim]) -> AuditResult:
     """With no name, the claims that belong to no study."""
     result = AuditResult()
-    study = _open(workspace, name, result) if name else None
-    for claim in claims:
-        try:
-            if name and study is None:
-                result.verdicts.append(Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened"))
-            else:
-                result.verdicts.append(judge(study, claim))
-        except InputError as error:
-            result.errors += [f"{claim.place}: {message}" for message in error.messages]
+    study = result.open(workspace, name) if name else None
+    result.verdicts = [verdict for claim in claims if (verdict := result.judge(workspace, claim))]
     if name:
         result.studies.append(StudyAudit(name, study, _findings(study, result) if study else []))
     return result
-
-
-def _open(workspace: Workspace, name: str, result: AuditResult) -> Study | None:
-    try:
-        study = workspace.study(name)
-    except UnusableStudyError as error:
-        result.damage += error.damage
-        result.errors += [message for message in error.messages if message not in error.damage]
-        return None
-    result.damage += study.damage
-    return study
 
 
 def _findings(study: Study, result: AuditResult) -> list[Finding]:

@@ -28,7 +28,7 @@ def write_report(
 ) -> AuditResult:
     """Audit a package and write its page, whatever the verdict. Returns the audit."""
     if not all(map(find_spec, EXTRA)):
-        raise InputError("The report needs the extra `report`: pip install 'recompute-kit[report]'.")
+        raise InputError("The report needs the extra `report`: in a clone of the kit, run pip install '.[report]'.")
     from recompute.report.page import render
     from recompute.report.sections import section
 

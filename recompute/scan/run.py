@@ -1,16 +1,16 @@
 """The scan: every numeral of a manuscript, sorted by whether a claim checks it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
+from recompute.audit.checking import Checking
 from recompute.audit.claims import Claim, read_claims
-from recompute.audit.comparison import DIFFERS, NOT_RECOMPUTABLE, VERDICTS
+from recompute.audit.comparison import DIFFERS, VERDICTS
 from recompute.audit.run import own_claims
-from recompute.audit.verdict import Verdict, judge, study_of
-from recompute.engine.opening import UnusableStudyError
+from recompute.audit.verdict import Verdict, study_of
 from recompute.engine.study import Study
 from recompute.engine.workspace import Workspace
 from recompute.errors import InputError, listing, plural
@@ -53,7 +53,7 @@ class Entry:
 
 
 @dataclass
-class ScanResult:
+class ScanResult(Checking):
     manuscript: Manuscript
     # What a new claim's `where` must begin with to count among this manuscript's claims.
     document: str = ""
@@ -64,9 +64,6 @@ class ScanResult:
     stale: list[tuple[Claim, str]] = field(default_factory=list)
     ambiguous: list[tuple[Claim, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)
-    damage: list[str] = field(default_factory=list)
-    is_strict: bool = False
 
     @property
     def summary(self) -> dict[str, int]:
@@ -104,8 +101,7 @@ class ScanResult:
             "stale": listed(self.stale),
             "ambiguous": listed(self.ambiguous),
             "notes": self.notes,
-            "problems": [{"kind": "damage", "message": message} for message in self.damage]
-            + [{"kind": "error", "message": message} for message in self.errors],
+            "problems": self.problems_json(),
             "exit_code": self.exit_code,
         }
 
@@ -126,14 +122,14 @@ def scan(
     placement = place_claims(result.manuscript, _claims(workspace, result, study, claims, document))
     result.stale = placement.stale
     standing = chain(*placement.claims.values(), placement.worded, *(group for group, _ in placement.ambiguous))
-    verdicts = _judged(workspace, dict.fromkeys(standing), result)
+    verdicts = {claim: verdict for claim in dict.fromkeys(standing) if (verdict := result.judge(workspace, claim))}
     result.verdicts = list(verdicts.values())
     result.entries = _entries(placement, verdicts, result)
     if candidates and result.unclaimed:
-        _add_candidates([opened for name in selected if (opened := _open(workspace, name, result))], result)
+        _add_candidates([opened for name in selected if (opened := result.open(workspace, name))], result)
     if included := result.manuscript.included:
         result.notes.append(f"Included files are not read: {listing(included)}. Scan each by itself.")
-    result.errors, result.damage = list(dict.fromkeys(result.errors)), list(dict.fromkeys(result.damage))
+    result.errors = list(dict.fromkeys(result.errors))
     return result
 
 
@@ -166,32 +162,6 @@ def _is_of(workspace: Workspace, claim: Claim, study: str) -> bool:
     except InputError:
         # Judging it gives the message.
         return True
-
-
-def _open(workspace: Workspace, name: str, result: ScanResult) -> Study | None:
-    try:
-        study = workspace.study(name)
-    except UnusableStudyError as error:
-        result.damage += error.damage
-        result.errors += [message for message in error.messages if message not in error.damage]
-        return None
-    result.damage += study.damage
-    return study
-
-
-def _judged(workspace: Workspace, claims: Iterable[Claim], result: ScanResult) -> dict[Claim, Verdict]:
-    verdicts = {}
-    for claim in claims:
-        try:
-            name = study_of(workspace, claim)
-            study = _open(workspace, name, result) if name else None
-            if name and study is None:
-                verdicts[claim] = Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened")
-            else:
-                verdicts[claim] = judge(study, claim)
-        except InputError as error:
-            result.errors += [f"{claim.place}: {message}" for message in error.messages]
-    return verdicts
 
 
 def _entries(placement: Placement, verdicts: dict[Claim, Verdict], result: ScanResult) -> list[Entry]:

@@ -1,0 +1,55 @@
+"""Judging many claims without stopping at the first problem."""
+
+from dataclasses import dataclass, field
+
+from recompute.audit.claims import Claim
+from recompute.audit.comparison import NOT_RECOMPUTABLE
+from recompute.audit.verdict import Verdict, judge, study_of
+from recompute.engine.opening import UnusableStudyError
+from recompute.engine.study import Study
+from recompute.engine.workspace import Workspace
+from recompute.errors import InputError
+
+
+@dataclass(kw_only=True)
+class Checking:
+    """What went wrong on the way to the verdicts, each message once."""
+
+    # Input that cannot be used.
+    errors: list[str] = field(default_factory=list)
+    # Files that are not as they were sealed.
+    damage: list[str] = field(default_factory=list)
+    is_strict: bool = False
+
+    def problems_json(self) -> list[dict[str, str]]:
+        kinds = {"damage": self.damage, "error": self.errors}
+        return [{"kind": kind, "message": message} for kind, messages in kinds.items() for message in messages]
+
+    def open(self, workspace: Workspace, name: str) -> Study | None:
+        try:
+            study = workspace.study(name)
+        except UnusableStudyError as error:
+            _add_new(self.damage, error.damage)
+            _add_new(self.errors, [message for message in error.messages if message not in error.damage])
+            return None
+        _add_new(self.damage, study.damage)
+        return study
+
+    def judge(self, workspace: Workspace, claim: Claim) -> Verdict | None:
+        """None for a claim that cannot be used."""
+        try:
+            name = study_of(workspace, claim)
+            study = self.open(workspace, name) if name else None
+            if name and study is None:
+                return Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened")
+            return judge(study, claim)
+        except InputError as error:
+            self.refuse(claim, error)
+            return None
+
+    def refuse(self, claim: Claim, error: InputError) -> None:
+        self.errors += [f"{claim.place}: {message}" for message in error.messages]
+
+
+def _add_new(known: list[str], messages: list[str]) -> None:
+    known += [message for message in messages if message not in known]
