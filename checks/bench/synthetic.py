@@ -7,7 +7,8 @@ from pathlib import Path
 import duckdb
 
 from recompute import seal
-from recompute.package.schema import standard_json
+from recompute.importers.writing import pandas_hint
+from recompute.package.schema import parse_schema, standard_json
 
 ITEMS_A_PART = 1_000_000
 # Every item lies near its cut, which gives the most distinct histories and so is the hardest case.
@@ -49,12 +50,13 @@ def write_study(root, items, shape):
     columns, form = SHAPES[shape]
     schema = standard_json("calls")
     schema["fields"] = [field for field in schema["fields"] if field["name"] in columns]
+    options = pandas_hint(parse_schema(schema, "calls")) if form == "parquet" else "header"
     root.mkdir(parents=True)
     (root / "study.toml").write_text(DECLARATION)
     resources = [{"name": "s.declaration", "path": "study.toml", "type": "file", "provenance": "declared"}]
     for part, first in enumerate(range(0, items, ITEMS_A_PART)):
         path, rows = f"calls-{part}.{form}", CALLS.format(first=15 * first, last=15 * min(items, first + ITEMS_A_PART))
-        duckdb.sql(f"copy (select {', '.join(columns)} from ({rows})) to '{root / path}'")
+        duckdb.sql(f"copy (select {', '.join(columns)} from ({rows})) to '{root / path}' ({options})")
         name = {"name": f"s.calls_{part}", "partOf": "s.calls"} if part else {"name": "s.calls"}
         resources.append(name | {"path": path, "type": "table", "provenance": "imported", "schema": schema})
     descriptor = {"name": "bench", "recompute": {"format": 1, "studies": ["s"]}, "resources": resources}

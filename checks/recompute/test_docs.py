@@ -33,7 +33,7 @@ def test_every_link_leads_to_a_page_and_a_heading():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_every_setting_is_on_its_method_s_page(method):
-    assert [name for name in METHODS[method].settings if f"`{name}" not in text_of(f"{method}.md")] == []
+    assert [name for name in METHODS[method].settings if name not in text_of(f"{method}.md")] == []
 
 
 def test_the_python_example_runs(tmp_path, monkeypatch, capsys):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from recompute.audit.claims import Claim
 from recompute.audit.comparison import DIFFERS, NOT_RECOMPUTABLE, Comparison, compare, repeats_an_input
 from recompute.audit.diagnosis import diagnose
+from recompute.engine.estimators import single_value
 from recompute.engine.figure import Figure, parse_name
 from recompute.engine.guard import check_select
 from recompute.engine.relations import Relation
@@ -98,13 +99,4 @@ def _named(study: Study, claim: Claim) -> Figure:
 
 def _selected(study: Study, claim: Claim) -> Figure:
     query = Relation("select", "The claim's own SQL.", claim.figure, path="its SQL", is_own=True)
-    with study.catalog.running(query) as sql:
-        width = len(study.catalog.database.columns(sql))
-    if width != 1:
-        raise InputError(f"its SQL must return one value, not {width} columns.")
-    one_value = replace(query, source=f"select * from (\n{sql}\n) as claimed(value) limit 2")
-    figures = study.estimate(one_value)
-    if len(figures) > 1:
-        raise InputError("its SQL must return one value, not several rows.")
-    found = figures[0] if figures else Figure(study.name, query, {}, None)
-    return replace(found, definition=query, reason="" if found.value is not None else "its SQL returned no value")
+    return single_value(study.catalog, query)

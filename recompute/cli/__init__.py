@@ -36,6 +36,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Studies share the interpreter, and by default a thread back from a query waits 5 ms for its turn.
+    sys.setswitchinterval(0.0002)
     Watchdog.last_resort = _abandon
     try:
         with progress.shown(for_terminal):

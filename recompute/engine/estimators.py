@@ -63,6 +63,20 @@ def count(catalog: Catalog, definition: Relation, resampling: Resampling) -> Cal
     return infer
 
 
+def single_value(catalog: Catalog, query: Relation) -> Figure:
+    """The one value of a claim's own SELECT."""
+    with catalog.running(query) as sql:
+        types = list(catalog.database.columns(sql).values())
+        if len(types) != 1:
+            raise InputError(f"{query.where} must return one value, not {len(types)} columns.")
+        value = _fetchable("value", {"value": types[0]})
+        rows = catalog.database.rows(f"select {value} from (\n{sql}\n) as claimed(value) limit 2")
+    if len(rows) > 1:
+        raise InputError(f"{query.where} must return one value, not several rows.")
+    found = _value(rows[0][0]) if rows else None
+    return Figure(catalog.study, query, {}, found, reason=f"{query.where} returned no value" if found is None else "")
+
+
 def _choose(columns: dict[str, str], definition: Relation) -> Estimator:
     for name in columns.keys() & MEASURES - {"value", "cluster", "reason", "is_input"}:
         if (

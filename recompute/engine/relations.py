@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -63,6 +63,7 @@ def parse_relation(text: str, path: str, *, is_own: bool = False) -> Relation:
     return Relation(name, " ".join(description), "\n".join(lines[len(header) :]), options, path, is_own)
 
 
+@cache
 def read_relations(folder: Path) -> list[Relation]:
     """The kit's own files. A metric with several shapes has several: `flip_rate.sql`, `flip_rate.sweep.sql`."""
     root = Path(__file__).parents[2]

@@ -18,7 +18,6 @@ MOST_CSV_ROWS = 50_000
 DIALECT = {"csv": {"delimiter": ",", "quoteChar": '"', "skipInitialSpace": False}}
 # Text that a spreadsheet would run, or that CSV readers disagree about. A table with any is written as Parquet.
 UNSAFE_IN_CSV = r"^\s*([=+@]|-.*[^\d.])|[\x00-\x08\x0a-\x1f]"
-# Frictionless reads Parquet through pandas, which needs these types to keep a null from becoming NaN.
 PANDAS_TYPES = {"integer": "Int64", "number": "Float64", "datetime": "timestamp[us][pyarrow]"}
 
 
@@ -50,25 +49,29 @@ def write_rows(database: Database, schema: Schema, files: tuple[Path, Path]) -> 
     )[0]
     file, options = files[0], "format csv, timestampformat '%Y-%m-%dT%H:%M:%S.%fZ'"
     if count > MOST_CSV_ROWS or is_unsafe:
-        hints = [
-            {
-                "name": f.name,
-                "field_name": f.name,
-                "pandas_type": "object",
-                "numpy_type": PANDAS_TYPES[f.type],
-                "metadata": None,
-            }
-            for f in fields
-            if f.type in PANDAS_TYPES
-        ]
-        metadata = literal(json.dumps({"index_columns": [], "columns": hints}))
-        file, options = files[1], f"format parquet, compression zstd, kv_metadata {{pandas: {metadata}}}"
+        file, options = files[1], f"format parquet, compression zstd, {pandas_hint(schema)}"
     file.parent.mkdir(parents=True)
     # Without a key, a repeat's number may come from its place in the file.
     order = " order by _part, _row" if file == files[0] or not schema.primary_key else ""
     columns = ", ".join(map(identifier, schema.fields))
     database.rows(f"copy (select {columns} from staged{order}) to {literal(str(file))} ({options}, use_tmp_file false)")
     return file
+
+
+def pandas_hint(schema: Schema) -> str:
+    """An option of COPY. Frictionless reads Parquet through pandas, which would otherwise turn a null into NaN."""
+    columns = [
+        {
+            "name": name,
+            "field_name": name,
+            "pandas_type": "object",
+            "numpy_type": PANDAS_TYPES[field.type],
+            "metadata": None,
+        }
+        for name, field in schema.fields.items()
+        if field.type in PANDAS_TYPES
+    ]
+    return f"kv_metadata {{pandas: {literal(json.dumps({'index_columns': [], 'columns': columns}))}}}"
 
 
 def write_study(
