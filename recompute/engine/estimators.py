@@ -5,14 +5,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from recompute import limits, progress
+from recompute import limits
 from recompute.engine.catalog import Catalog
-from recompute.engine.database import identifier
+from recompute.engine.database import Row, identifier
 from recompute.engine.figure import Figure, key_number, key_text
+from recompute.engine.lookup import Counted
 from recompute.engine.relations import Relation
 from recompute.errors import InputError
 from recompute.statistics.bootstrap import Resampling, percentile_interval
@@ -31,8 +33,8 @@ Measures = dict[str, Any]
 Estimator = Callable[[Figure, Measures, Resampling], Figure]
 
 
-def count(catalog: Catalog, definition: Relation, resampling: Resampling) -> Callable[[], list[Figure]]:
-    """Run a figure's SQL. Returns the inference that remains, which needs no database."""
+def count(catalog: Catalog, definition: Relation, resampling: Resampling) -> list[Counted]:
+    """Run a figure's SQL. The inference waits until a figure is asked for, and needs no database."""
     with catalog.running(definition) as sql:
         columns = catalog.database.columns(f"from (\n{sql}\n)")
         keys = [name for name in columns if name not in MEASURES]
@@ -50,17 +52,13 @@ def count(catalog: Catalog, definition: Relation, resampling: Resampling) -> Cal
     if estimator is _clustered:
         _check_draws(sum(len(row[-1] or ()) for row in rows), definition, resampling)
 
-    def infer() -> list[Figure]:
-        figures: list[Figure] = []
-        with progress.step(definition.where, lambda: 100 * len(figures) / max(1, len(rows))):
-            for row in rows:
-                named = {key: key_text(key, text) for key, text in zip(keys, row, strict=False) if text is not None}
-                blank = Figure(catalog.study, definition, named, None, definition.options.get("unit", "number"))
-                found = {name: _value(value) for name, value in zip(measures, row[len(keys) :], strict=True)}
-                figures.append(_annotated(estimator(blank, found, resampling), found))
-        return sorted(figures, key=_order)
+    def counted(row: Row) -> Counted:
+        named = {key: key_text(key, text) for key, text in zip(keys, row, strict=False) if text is not None}
+        blank = Figure(catalog.study, definition, named, None, definition.options.get("unit", "number"))
+        found = {name: _value(value) for name, value in zip(measures, row[len(keys) :], strict=True)}
+        return Counted(blank, cache(lambda: _annotated(estimator(blank, found, resampling), found)))
 
-    return infer
+    return sorted(map(counted, rows), key=lambda entry: _order(entry.blank))
 
 
 def single_value(catalog: Catalog, query: Relation) -> Figure:

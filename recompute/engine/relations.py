@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -37,7 +37,12 @@ class Relation:
     also_reads: tuple[str, ...] = ()
     made_from: tuple["Relation", ...] = ()
 
-    @cached_property
+    def __post_init__(self) -> None:
+        # Not a cached_property: before Python 3.12 all instances share its lock, and studies would wait on each other.
+        if not isinstance(self.source, str):
+            object.__setattr__(self, "source", cache(self.source))
+
+    @property
     def sql(self) -> str:
         return self.source if isinstance(self.source, str) else self.source()
 

@@ -1,7 +1,7 @@
 """An opened study: its rows as views, and its figures, computed a metric at a time."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from recompute.engine.catalog import Catalog
 from recompute.engine.database import Row, identifier
 from recompute.engine.estimators import count
 from recompute.engine.figure import Figure, key_text
-from recompute.engine.lookup import Lookup
+from recompute.engine.lookup import Counted, Lookup
 from recompute.engine.method import RESAMPLING_SETTINGS, Method
 from recompute.engine.printing import Cell, PrintedTable, digits, interval
 from recompute.engine.relations import Relation, named_in
@@ -34,7 +34,6 @@ class Study:
     damage: list[str] = field(default_factory=list)
     # By metric, and by the SQL of a filtered definition.
     _lookups: dict[str, Lookup] = field(default_factory=dict)
-    _inferring: dict[str, list[Future[list[Figure]]]] = field(default_factory=dict)
 
     def rows(self, sql: str) -> list[Row]:
         """Run SQL of the kit's own, which names this study's views without their schema."""
@@ -46,17 +45,14 @@ class Study:
 
     def figures(self, metric: str | None = None) -> list[Figure]:
         if metric:
-            return list(self._lookup(metric).figures)
+            return self._lookup(metric).figures()
         # NumPy resamples outside the interpreter's lock, so one metric is inferred while the next is counted.
         pool = ThreadPoolExecutor(limits.cores())
         try:
-            for name, definitions in self.definitions.items():
-                if name not in self._lookups:
-                    self._inferring[name] = [pool.submit(self._count(definition)) for definition in definitions]
-            return [figure for name in self.definitions for figure in self._lookup(name).figures]
+            inferring = [pool.submit(self._lookup(name).figures) for name in self.definitions]
+            return [figure for future in inferring for figure in future.result()]
         finally:
             pool.shutdown(cancel_futures=True)
-            self._inferring.clear()
 
     def find(self, metric: str, /, **keys: object) -> Figure | None:
         return self._lookup(metric).find({key: key_text(key, value) for key, value in keys.items()})
@@ -80,9 +76,10 @@ class Study:
         return [*(table for method in self.methods for table in method.tables(self)), *extra]
 
     def estimate(self, definition: Relation) -> list[Figure]:
-        return self._count(definition)()
+        """The figures of a definition that is none of the study's metrics."""
+        return Lookup(self._count(definition), {}).figures()
 
-    def _count(self, definition: Relation) -> Callable[[], list[Figure]]:
+    def _count(self, definition: Relation) -> list[Counted]:
         return count(self.catalog, definition, self.resampling(definition))
 
     def filtered(self, figure: Figure, conditions: Mapping[str, str]) -> Figure | None:
@@ -104,7 +101,7 @@ class Study:
         steps = ", ".join(f"{name} as (\n{sql}\n)" for name, sql in clauses.items())
         sql = f"with {steps} from (\n{figure.definition.sql}\n)"
         if sql not in self._lookups:
-            self._lookups[sql] = Lookup(self.estimate(replace(figure.definition, source=sql)), {})
+            self._lookups[sql] = Lookup(self._count(replace(figure.definition, source=sql)), {})
         return self._lookups[sql].find(figure.keys)
 
     def method_of(self, definition: Relation) -> Method | None:
@@ -123,18 +120,7 @@ class Study:
         if metric not in self._lookups:
             if metric not in self.definitions:
                 raise InputError(f"{self.name} has no metric called {metric}. {suggest(metric, self.definitions)}")
-            started = self._inferring.get(metric)
-            shapes = map(Future.result, started) if started else map(self.estimate, self.definitions[metric])
-            figures = [figure for shape in shapes for figure in shape]
-            _refuse_repeated_names(figures)
+            counted = [entry for definition in self.definitions[metric] for entry in self._count(definition)]
             defaults = {key: value for method in self.methods for key, value in method.default_keys.items()}
-            self._lookups[metric] = Lookup(figures, defaults)
+            self._lookups[metric] = Lookup(counted, defaults)
         return self._lookups[metric]
-
-
-def _refuse_repeated_names(figures: list[Figure]) -> None:
-    seen = set()
-    for figure in figures:
-        if (keys := frozenset(figure.keys.items())) in seen:
-            raise InputError(f"{figure.definition.where}: more than one row for {figure.name}.")
-        seen.add(keys)
