@@ -120,3 +120,8 @@ def test_one_changed_selection_moves_exactly_the_figures_that_it_should(study, t
 def test_pooling_the_thirteenth_model_is_offered_as_the_cause_of_a_difference(study):
     (mistake,) = Decisions().mistakes(study, study.figure("pooled_returned", population="paper"))
     assert (mistake.description, mistake.figure.numerator) == ("every model in the rows is pooled", 588 + 9)
+
+
+def test_explain_says_what_became_of_the_planned_requests():
+    told = run("explain", "jev_science.joint[model=qwen_flash,over=received]", ROOT).out
+    assert "50 = 42 requests received, 8 requests not received: http_429" in told

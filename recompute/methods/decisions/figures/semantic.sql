@@ -1,6 +1,7 @@
 -- Choices whose selected option is the reference, of those planned or of those received.
 -- Repeats of a case are not independent, so this has no interval: see `cases_right`.
 -- interval: none
+-- tally: scored_request_tally
 select
     model,
     "over",
