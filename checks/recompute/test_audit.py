@@ -196,12 +196,15 @@ def test_a_study_cannot_replace_a_method_s_sql(tmp_path, path):
     assert f"corpus/s/{path}" in result.err
 
 
-def test_seal_lists_a_new_sql_file(tmp_path):
+def test_seal_lists_a_new_sql_file_and_drops_a_deleted_one(tmp_path):
     file = package(tmp_path) / "corpus/s/figures/highest.sql"
     file.parent.mkdir()
     file.write_text("select max(probability) as value from calls")
     assert run("seal", tmp_path).out == "Sealed again: corpus/s/figures/highest.sql\n"
     assert run("check", "s.highest", "0.9", tmp_path).code == 0
+    file.unlink()
+    assert run("seal", tmp_path).out == "No longer listed: corpus/s/figures/highest.sql\n"
+    assert run("check", "s.items", "4", tmp_path).code == 0
 
 
 def test_a_published_count_is_an_input_and_its_interval_is_not():

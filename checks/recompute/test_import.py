@@ -249,3 +249,30 @@ def test_any_cells_give_a_package_or_a_message(tmp_path, rows, is_quoted):
         assert not (tmp_path / "p").exists()
     else:
         assert run("tables", tmp_path / "p").code == 0
+
+
+def test_copies_of_calls_are_refused_or_reported(tmp_path):
+    for name, text in {"a": CLEAN, "copy": CLEAN, "overlap": CLEAN + "8,0.5,\n"}.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    copied, overlapping = (
+        run("import", tmp_path / "a.csv", tmp_path / name, "--into", tmp_path / "p")
+        for name in ("copy.csv", "overlap.csv")
+    )
+    assert (copied.code, overlapping.code) == (2, 0)
+    assert "copy.csv is a copy of" in copied.err
+    assert "3 rows with the item, time and probability of another" in overlapping.err
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "warning"),
+    [
+        ("item,score\na,1\nTotal correct,1\nb,0\n", [], "line 3: Total correct looks like a summary"),
+        ("item,score,status\na,1,ok\nb,0,error\n", [], "their statuses differ: error, ok"),
+        ("item,probability,cut\na,0.5,0.5\n", ["--set", "cuts=0.6"], "`cuts` is not used"),
+        ("item,probability,Latency (ms)\na,0.5,250\n", [], "divided Latency (ms) by 1,000"),
+    ],
+)
+def test_what_could_mislead_is_said(tmp_path, text, options, warning):
+    result = imported(tmp_path, "a.csv", text, *options)
+    assert result.code == 0
+    assert warning in result.err

@@ -123,7 +123,7 @@ def test_a_set_may_have_more_calls_than_figures_by_j_use(tmp_path):
             ["ruled out:", "ruled out on these items, of which 0.0% lie within 0.05", "traffic like them"],
         ),
         (100, 0, 0, "unknown", ["unresolved:", "299 items would", "is not declared"]),
-        (100, 2, 0, "unknown", ["unresolved:", "no number of items would"]),
+        (100, 2, 0, "unknown", ["unresolved:", "no number of them would"]),
         (30, 10, 10, "near-cut", ["detected: 20 of 50", "nearly cancelled", "no rate for ordinary traffic"]),
         (30, 20, 0, "near-cut", ["detected:", "mostly one way"]),
     ],

@@ -51,7 +51,8 @@ def compare(claim: Claim, figure: Figure) -> Comparison:
         if claim.printed.isalpha():
             return Comparison(DIFFERS, significant(figure.value, 6))
         raise InputError(
-            f"{excerpt(claim.printed)!r} is no form of claim. Write 145 of 783, 18.5%, 15.5% to 21.7% or <0.001."
+            f"{excerpt(claim.printed)!r} cannot be read as a claim. Write one of 145 of 783, 18.5%, 15.5% to 21.7% "
+            "or <0.001; a value and its error or interval are two claims."
         )
     parts = _parts(printed, part)
     targets = [_target(figure, name) for name in parts]
@@ -141,10 +142,9 @@ def _compare_number(claim: Claim, quantity: Quantity, target: _Target, bound: st
     mark, tolerance = _mark(claim, quantity, target), _tolerance(claim, target)
     scale = mark.scale if mark else 1
     value, printed, step = exact(target.value), quantity.value / scale, quantity.step / scale
-    # A bare 0 or 1 for a rate says none or all, and a whole count is never a rounded one.
-    is_whole = step == 1 and (
-        target.unit in ("rate", "difference") or (target.unit == "count" and value.denominator == 1)
-    )
+    # A bare 0 or 1 says none or all, whatever the figure, and a whole count is never a rounded one.
+    is_none_or_all = mark is None and abs(printed) <= 1
+    is_whole = step == 1 and (is_none_or_all or (target.unit == "count" and value.denominator == 1))
     if is_whole or _choice(claim.exact, TRUE_WORDS + FALSE_WORDS, "exact") in TRUE_WORDS:
         step = Fraction(0)
     shown = (mark.form if mark else "{}").format(_shown(value * scale, quantity, is_rounded=bool(step) and not bound))

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from recompute.audit.claims import Claim
 from recompute.audit.comparison import CONFIRMED, compare
+from recompute.audit.printed import Range, parse_printed
 from recompute.engine.figure import Figure
 from recompute.engine.method import OVER_PLANNED, Mistake
 from recompute.engine.study import Study
@@ -17,7 +18,7 @@ from recompute.statistics.rounding import exact
 
 
 def diagnose(study: Study, claim: Claim, figure: Figure) -> str:
-    """A sentence that names each mistake which gives exactly the printed number, or nothing."""
+    """A sentence that names each mistake which gives exactly the printed number."""
     if isinstance(figure.value, str):
         return ""
     strict = replace(claim, tolerance="")
@@ -27,7 +28,9 @@ def diagnose(study: Study, claim: Claim, figure: Figure) -> str:
         if compare(strict, _pinned(mistake.figure)).verdict == CONFIRMED
     )
     if not matches:
-        return ""
+        is_about_interval = isinstance(parse_printed(claim.printed), Range) or claim.part.lower() in ("low", "high")
+        method = figure.interval.method if figure.interval and is_about_interval else None
+        return f"The rows' interval is by {method}; the authors may have used another method." if method else ""
     return f"A hypothesis: {claim.printed} is what you get if {', or if '.join(matches)}."
 
 

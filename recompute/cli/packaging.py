@@ -26,8 +26,12 @@ def example(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or
 @app.command()
 def seal(package: PackageArgument = HERE) -> None:
     """Hash every file again, after a deliberate change."""
-    changed = integrity.seal(read_descriptor(package))
-    for line in [f"Sealed again: {path}" for path in changed] or ["Every file is as it was sealed."]:
+    descriptor = read_descriptor(package)
+    changed = integrity.seal(descriptor)
+    lines = [
+        f"{'Sealed again' if (descriptor.root / path).exists() else 'No longer listed'}: {path}" for path in changed
+    ]
+    for line in lines or ["Every file is as it was sealed."]:
         paragraph(console(), line)
 
 

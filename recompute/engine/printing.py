@@ -62,6 +62,11 @@ def interval(
     def shown(end: Number) -> str:
         return form.format(rounded(end, places, scale=scale, signed=signed))
 
-    while shown(figure.interval.low) == shown(figure.interval.high) and places < 15:
+    def is_misleading(low: float, high: float) -> bool:
+        # A difference's interval that excludes zero must not seem to touch it.
+        hides_sign = signed and low * high > 0 and shown(0) in (shown(low), shown(high))
+        return hides_sign or shown(low) == shown(high)
+
+    while is_misleading(figure.interval.low, figure.interval.high) and places < 15:
         places += 1
     return Cell(f"{shown(figure.interval.low)} to {shown(figure.interval.high)}", figure)

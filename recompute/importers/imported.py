@@ -1,5 +1,6 @@
 """What an importer is asked, and what it hands back."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,12 @@ class Rows:
 
     source: Sheet | Path
     columns: Mapping[str, str]
+
+    @property
+    def is_in_milliseconds(self) -> bool:
+        """Whether the title of the source's latency column says so."""
+        title = self.columns.get("latency_seconds", "")
+        return re.search(r"(^|[\W_])(ms|millis\w*)\W*$", title, re.IGNORECASE) is not None
 
 
 @dataclass

@@ -38,7 +38,7 @@ def files_in(sources: Iterable[Path], is_log: Callable[[Path], bool], kind: str)
             source.stat()
             files = _logs_under(source, is_log) if source.is_dir() else [source]
         if not files:
-            raise InputError(f"{source}: this folder holds no {kind}.")
+            raise InputError(f"{source}: this folder holds no {kind}. Import another tool's logs as another study.")
         found |= {file.resolve(): file for file in files}
     return list(found.values())
 

@@ -22,11 +22,13 @@ def apply_choices(imported: Imported, chosen: Mapping[str, Any]) -> None:
 
 def apply_defaults(imported: Imported, database: Database, schema: Schema) -> None:
     known, settings = METHODS[imported.method].settings, imported.settings
-    if "cuts" in known and "cuts" not in settings:
+    if "cuts" in known:
         lacks_cut = "cut" not in schema.fields or database.rows("select bool_or(cut is null) from staged")[0][0]
-        if lacks_cut:
+        if lacks_cut and "cuts" not in settings:
             settings["cuts"] = [DEFAULT_CUT]
             imported.notes.append(f"No cut was given, so it is {DEFAULT_CUT}. Give yours with --set cuts=0.6,0.9.")
+        elif not lacks_cut and "cuts" in settings:
+            imported.notes.append("WARNING: every row has its own cut and is judged at that, so `cuts` is not used.")
     if "resampler" in known and "resampler" not in settings:
         item = "task, item" if "task" in schema.fields else "item"
         items = database.rows(

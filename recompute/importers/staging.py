@@ -1,6 +1,5 @@
 """A source's rows in the database, typed, with the place in the source that each came from."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +11,7 @@ from recompute.errors import InputError, and_more, excerpt
 from recompute.importers.imported import Rows
 from recompute.importers.spellings import SpellingError, respeller
 from recompute.package.schema import Field, Schema
-from recompute.tabular.sheet import Sheet, plain_name
+from recompute.tabular.sheet import Sheet
 
 BATCH_ROWS = 100_000
 
@@ -107,9 +106,7 @@ def _typed(database: Database, raw: str, field: Field, stored: str, rows: Rows) 
             value = _with_odd_spellings(database, raw, field, value, rows)
     if field.type == "string":
         return f"nullif({value}, '')"
-    if field.name == "latency_seconds" and re.search(
-        r"(^|[\W_])(ms|millis\w*)\W*$", plain_name(rows.columns[field.name])
-    ):
+    if field.name == "latency_seconds" and rows.is_in_milliseconds:
         value = f"round({value} / 1000, 9)"
     return f"nullif({value}, 'nan'::double)" if field.type == "number" else value
 

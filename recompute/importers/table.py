@@ -1,7 +1,7 @@
 """A plain table: which method it is for, and which of its columns are ours."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -9,22 +9,23 @@ from pathlib import Path
 from recompute.engine.database import Database
 from recompute.engine.loading import read_parquet
 from recompute.engine.method import Input
-from recompute.errors import InputError, excerpt, listing, reading, suggest
+from recompute.errors import InputError, and_more, excerpt, listing, reading, suggest
 from recompute.importers.imported import Imported, Request, Rows
 from recompute.methods import METHODS
 from recompute.package.descriptor import NAME
+from recompute.package.integrity import file_hash
 from recompute.package.schema import standard_schema
 from recompute.tabular import read_sheet
 from recompute.tabular.sheet import MissingColumnsError, Needed, NumberedRow, Sheet, header_place, no_header
 
 TABLES = {"replay": ("calls",), "scores": ("scores",), "grading": ("verdicts", "counts")}
-SUMMARY = re.compile(r"((grand )?totals?|sum|mean|average|avg|overall|accuracy):?", re.IGNORECASE)
+SUMMARY = re.compile(r"((grand |sub)?totals?|sum|mean|average|avg|overall|accuracy)( \w+)?:?", re.IGNORECASE)
 # Only names that can hardly mean anything else. `id` is as often a request's as an item's.
 OTHER_NAMES = {
     "item": ("item_id",),
     "probability": ("prob", "p"),
     "started_at": ("timestamp", "time"),
-    "latency_seconds": ("latency_s", "latency_ms"),
+    "latency_seconds": ("latency_s", "latency_ms", "latency (s)", "latency (ms)"),
     "served_model": ("model_version", "model"),
     "system": ("model",),
     "epoch": ("trial",),
@@ -32,29 +33,45 @@ OTHER_NAMES = {
 
 
 def read(request: Request) -> Imported:
+    _refuse_copies(request.sources)
     method, table, first = _recognise(request)
     sheets = [first, *(_sheet(source, _needed(table, request.columns)) for source in request.sources[1:])]
     imported = Imported(method, table.name, [], list(request.sources))
     for source, sheet in zip(request.sources, sheets, strict=True):
         columns = _match_columns(sheet, table, request.columns)
-        rows = source if _is_parquet(source) else replace(sheet, rows=_without_summary(sheet, columns.get("item")))
-        imported.rows.append(Rows(rows, columns))
+        rows = _watching_for_summaries(sheet, columns.get("item"), imported.notes)
+        imported.rows.append(Rows(source if _is_parquet(source) else replace(sheet, rows=rows), columns))
         if renamed := [f"{theirs} as {ours}" for ours, theirs in columns.items() if ours != theirs]:
             imported.notes.append(f"{sheet.path}: read {listing(renamed, 20)}.")
+        if imported.rows[-1].is_in_milliseconds:
+            imported.notes.append(f"{sheet.path}: divided {columns['latency_seconds']} by 1,000, to give seconds.")
         if unused := [excerpt(title, 30) for title in sheet.header if title and title not in columns.values()]:
             imported.notes.append(f"{sheet.path}: left out {listing(unused)}. --column OURS=THEIRS brings one in.")
     return imported
 
 
-def _without_summary(sheet: Sheet, item_column: str | None) -> Iterator[NumberedRow]:
-    """A spreadsheet's closing total or mean would pass for one more item."""
-    last = None
-    for last in sheet.rows:
-        yield last
-    if last and item_column and SUMMARY.fullmatch(item := last[1][sheet.header.index(item_column)]):
-        raise InputError(
-            f"{sheet.place(last[0])}: {item} looks like a summary, not an item. Delete the row, or move it up."
-        )
+def _watching_for_summaries(sheet: Sheet, item_column: str | None, notes: list[str]) -> Iterator[NumberedRow]:
+    """A spreadsheet's total or mean would pass for one more item. Elsewhere than at the end it may well be one."""
+    place = sheet.header.index(item_column) if item_column else None
+    suspects: list[str] = []
+    is_last_a_suspect = False
+    for number, cells in sheet.rows:
+        if is_last_a_suspect := place is not None and SUMMARY.fullmatch(cells[place]) is not None:
+            suspects.append(f"{sheet.place(number)}: {excerpt(cells[place or 0])} looks like a summary, not an item")
+        yield number, cells
+    if is_last_a_suspect:
+        raise InputError(f"{suspects[-1]}. Delete the row; if it is an item, give it another id.")
+    if suspects:
+        notes.append(f"WARNING: {suspects[0]}{and_more(len(suspects))}. It was imported as an item.")
+
+
+def _refuse_copies(sources: Sequence[Path]) -> None:
+    """A second copy of a log would pair every call with itself."""
+    seen: dict[str, Path] = {}
+    for source in sources if len(sources) > 1 else ():
+        with reading(source):
+            if (first := seen.setdefault(file_hash(source), source)) is not source:
+                raise InputError(f"{source} is a copy of {first}, which would double its rows.")
 
 
 def _recognise(request: Request) -> tuple[str, Input, Sheet]:

@@ -16,7 +16,7 @@ def print_explanation(out: Console, explanation: Explanation) -> None:
     paragraph(out, figure.definition.description)
     facts = {
         "value": "undefined" if figure.value is None else digits(figure, 10).text,
-        "counts": counts(figure).text if figure.denominator is not None else "",
+        "counts": counts(figure).text if isinstance(figure.numerator, int) and figure.denominator is not None else "",
         "interval": f"{ends(figure, 10)}, {figure.interval.method}" if figure.interval else "",
         "reason": figure.reason,
     }
@@ -29,7 +29,8 @@ def print_explanation(out: Console, explanation: Explanation) -> None:
             paragraph(out, styled(f"{label:<10}", "dim"), fact, indent=2)
     heading(out, f"SQL, from {figure.definition.where}; it runs as it stands in `recompute sql`")
     out.print(styled(explanation.sql), soft_wrap=True)
-    heading(out, "It rests on")
+    if explanation.relations or explanation.tables:
+        heading(out, "It rests on")
     for relation in explanation.relations:
         paragraph(out, styled(f"{figure.study}.{relation.name}", "cyan"), f"  {relation.description}", indent=2)
     for table in explanation.tables:

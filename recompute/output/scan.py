@@ -16,6 +16,10 @@ from recompute.statistics.rounding import rounded
 MOST_ROWS = 40
 CONTEXT_CHARACTERS = 30
 PLACE = ("line", "numeral")
+NOT_SCANNED = (
+    "Not scanned: what looks like a year, version, citation or confidence level; code, display maths and marked "
+    "passages; and number words that no claim uses."
+)
 
 
 def headline(result: ScanResult) -> str:
@@ -34,6 +38,7 @@ def print_scan(out: Console, result: ScanResult, *, everything: bool) -> None:
     by_status = {s: [entry for entry in result.entries if entry.status == s] for s in (CLAIMED, CANDIDATE, UNEXPLAINED)}
     if by_status[CLAIMED]:
         paragraph(out, _verdict_line(by_status[CLAIMED]))
+    paragraph(out, styled(NOT_SCANNED, "dim"))
 
     def section(title: str, style: str, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         if rows:

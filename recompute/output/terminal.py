@@ -3,9 +3,9 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Literal
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
 from rich.table import Table
@@ -15,6 +15,7 @@ from recompute.output.text import for_terminal, one_line
 
 PIPED_WIDTH = 120
 WIDEST_PROSE = 116
+LONGEST_UNBROKEN = 120
 
 _NUMERIC = re.compile(r"|–|[$+−≤ -]*\d[\d,.%$/+−e -]*((of|to) [\d,.%$+−]+)?")
 
@@ -54,15 +55,20 @@ def is_numeric(cells: Iterable[object]) -> bool:
 
 
 def grid(out: Console, columns: Sequence[str], rows: Sequence[Sequence[Text | str]]) -> None:
-    """No digit is ever cut off: a narrow terminal folds cells, and a pipe gets the whole width."""
+    """A narrow terminal folds cells between words, and never within a number. A pipe gets the whole width."""
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="bold")
+    needed = 0
     for place, title in enumerate(columns):
-        side: Literal["left", "right"] = "right" if is_numeric(row[place] for row in rows) else "left"
-        table.add_column(styled(title), justify=side, overflow="fold")
+        cells = [for_terminal(str(row[place])) for row in rows]
+        is_number = is_numeric(cells)
+        words = [*title.split(), *(word for cell in cells for word in ([cell] if is_number else cell.split()))]
+        least = min(LONGEST_UNBROKEN, max(map(cell_len, words), default=1))
+        table.add_column(styled(title), justify="right" if is_number else "left", overflow="fold", min_width=least)
+        needed += least + 2
     for row in rows:
         table.add_row(*(styled(cell) if isinstance(cell, str) else cell for cell in row))
-    if out.is_terminal:
-        out.print(table)
-    else:
-        for line in out.render_lines(table, out.options.update(width=100_000), pad=False):
-            out.file.write("".join(segment.text for segment in line).rstrip() + "\n")
+    width = max(out.width, needed) if out.is_terminal else 100_000
+    for line in out.render_lines(table, out.options.update(width=width), pad=False):
+        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        text.rstrip()
+        out.print(text, soft_wrap=True)

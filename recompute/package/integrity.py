@@ -41,10 +41,17 @@ def broken_seal(resource: Resource) -> str | None:
 
 
 def seal(descriptor: Descriptor) -> list[str]:
-    """Record every file's present hash, and list SQL files that are new. Returns the paths that changed."""
+    """Record every file's present hash, list SQL files that are new and drop those that are gone.
+
+    Returns the paths that changed.
+    """
     added = list(_new_sql_files(descriptor))
-    changed = [entry["path"] for entry in added]
+    changed, kept = [entry["path"] for entry in added], []
     for resource, entry in zip(descriptor.resources, descriptor.source["resources"], strict=True):
+        if resource.path.endswith(".sql") and not resource.file.exists():
+            changed.append(resource.path)
+            continue
+        kept.append(entry)
         if resource.is_claims:
             continue
         with reading(resource.path):
@@ -55,7 +62,7 @@ def seal(descriptor: Descriptor) -> list[str]:
                 if "bytes" in entry:
                     entry["bytes"] = resource.file.stat().st_size
     if changed:
-        write_descriptor(descriptor.file, descriptor.source | {"resources": descriptor.source["resources"] + added})
+        write_descriptor(descriptor.file, descriptor.source | {"resources": kept + added})
     return changed
 
 

@@ -22,8 +22,24 @@ def _numbering(study: Study) -> Iterator[Finding]:
         order = "by start time, and in file order where times are equal" if timed else "in file order"
         untimed = f" The {plural(calls - timed, 'call')} with no time come last." if 0 < timed < calls else ""
         yield Finding("numbering", f"The rows have no arm, so each item's calls are numbered {order}.{untimed}")
+        yield from _copied_rows(study)
     if study.figure("arms").value == MOST_POSITIONS:
         yield Finding("numbering", f"Figures by arm and by j use the first {MOST_POSITIONS} calls of each set.")
+
+
+def _copied_rows(study: Study) -> Iterator[Finding]:
+    """Without arms there is no key, and a row that was exported twice would be a repeat that agrees."""
+    copies = study.rows(
+        "select sum(total - 1) from (select count(*) as total from padded_calls "
+        "where started_at is not null or request_id is not null "
+        "group by item, sweep, probability, started_at, latency_seconds, request_id)"
+    )[0][0]
+    if copies:
+        yield Finding(
+            "duplicate_rows",
+            f"{plural(copies, 'row')} with the item, time and probability of another. If these are copies and not "
+            "repeats, they hide flips: remove them.",
+        )
 
 
 def _failures(study: Study) -> Iterator[Finding]:

@@ -30,7 +30,7 @@ def outcome_sentence(study: Study, cut: str) -> str:
     values = _placeholders(study, rate)
     template = settings["sentences"].get(outcome, SENTENCES[outcome])
     parts = [
-        f"Cut {cut}, {outcome.replace('_', ' ')}:",
+        f"{outcome if '{cut}' in template else f'Cut {cut}, {outcome}'}:".replace("_", " ").capitalize(),
         re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), template),
         {"detected": _direction, "ruled_out": _scope, "unresolved": _remedy}[outcome](study, values),
         CAVEATS[settings["selection"]],
@@ -87,5 +87,5 @@ def _remedy(study: Study, values: dict[str, str]) -> str:
     share = (flipping.numerator or 0) / (flipping.denominator or 1)
     needed = items_to_rule_out(float(share), study.settings["replay"]["floor"])
     if needed is None:
-        return "At the observed share of items that flip, no number of items would."
-    return f"At the observed share of items that flip, {needed:,} items would."
+        return "If items keep flipping at this share, no number of them would rule it out."
+    return f"If items keep flipping at this share, {needed:,} items would rule it out."

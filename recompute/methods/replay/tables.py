@@ -61,7 +61,9 @@ def _methods(figures: list[Figure]) -> list[str]:
     methods = (figure.interval.method for figure in figures if figure.interval)
     # An exact bound names its own counts, which would make every one of them a separate entry.
     used = dict.fromkeys(method.partition(" (")[0] if method.startswith("exact") else method for method in methods)
-    return [f"Intervals: {'; '.join(used)}."] if used else []
+    is_bounded = any("one-sided" in method for method in used)
+    rare = " The one-sided bound stands wherever fewer than 5 items differ." if is_bounded else ""
+    return [f"Intervals: {'; '.join(used)}.{rare}"] if used else []
 
 
 def _sweeps(study: Study, _: list[str]) -> PrintedTable:

@@ -19,12 +19,20 @@ def findings(study: Study) -> Iterator[Finding]:
         else (),
         "duplicate_items": [*_repeated_ids(study), *_repeated_content(study)],
         "failures": _failures(study),
+        "status": _mixed_statuses(study),
     }
     for kind, found in kinds.items():
         messages = list(found)
         yield from (Finding(kind, message) for message in messages[:MOST_OF_A_KIND])
         if len(messages) > MOST_OF_A_KIND:
             yield Finding(kind, f"There are {len(messages) - MOST_OF_A_KIND:,} more findings of this kind.")
+
+
+def _mixed_statuses(study: Study) -> Iterator[str]:
+    query = "select distinct status from padded_scores where score is not null and status is not null order by all"
+    if len(statuses := study.rows(f"{query} limit 20")) > 1:
+        named = _names(status for (status,) in statuses)
+        yield f"Rows with a score count as scored, but their statuses differ: {named}. Leave a failure's score empty."
 
 
 def _label(*names: str | None) -> str:
