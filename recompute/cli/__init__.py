@@ -46,5 +46,10 @@ def main() -> None:
         for message in error.messages:
             say(message, "red")
         sys.exit(2)
+    except RuntimeError as error:
+        # This is how DuckDB reports a Ctrl-C or a SIGTERM that arrives during a query.
+        if str(error) != "Query interrupted":
+            raise
+        sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
