@@ -65,13 +65,15 @@ def measure(*arguments):
     return time.perf_counter() - start, int(peak) / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def harness_run(url, items):
+def harness_run(url, items, sweeps=3):
     with tempfile.TemporaryDirectory() as scratch:
         root, file = Path(scratch) / "bench", write_items(Path(scratch) / "items.csv", items)
         harness("init", "replay", root, "--items", file, "--base-url", url, "--model", "m-1")
+        declaration = root / "corpus/bench/study.toml"
+        declaration.write_text(declaration.read_text().replace("sweeps = 3", f"sweeps = {sweeps}"))
         harness("freeze", root)
         measured = measure("-m", "harness", "run", root)
-        assert statuses(root) == {"ok": items * CALLS_PER_ITEM}
+        assert statuses(root) == {"ok": items * CALLS_PER_ITEM * sweeps // 3}
     return measured
 
 
@@ -93,7 +95,8 @@ def compare(url, rounds, skip_memory):
         "ratio": statistics.median(ratios),
         "ratio_by_round": ratios,
         "peak_mib": round(statistics.median(peaks)),
-        "peak_mib_at_ten_times": None if skip_memory else round(harness_run(url, 10 * USUAL_ITEMS)[1]),
+        "peak_mib_at_ten_times_the_sweeps": None if skip_memory else round(harness_run(url, USUAL_ITEMS, 30)[1]),
+        "peak_mib_at_ten_times_the_items": None if skip_memory else round(harness_run(url, 10 * USUAL_ITEMS)[1]),
     }
 
 
