@@ -210,3 +210,9 @@ def test_a_large_table_takes_its_key_from_the_sets(tmp_path, monkeypatch, own_cu
         result = run("check", "s.calls", "3", replay_package(tmp_path / name, table, "cuts = [0.5, 0.6]"))
         assert result.code == (2 if extra else 0)
         assert ("line 5: a duplicate of line 3" in result.err) == bool(extra)
+
+
+def test_a_name_of_both_a_figure_and_a_view_explains_both(tmp_path):
+    told = run("explain", "s.sets", replay_package(tmp_path, HEADER + arms("a", 0.4, 0.6))).out
+    assert "s.sets[cut=0.50]" in told
+    assert "group by item, sweep, cut" in told

@@ -93,10 +93,12 @@ def explain(
     name, metric, keys = parse_name(figure)
     with opened_to_read(package) as workspace:
         study = workspace.study(name)
-        if not keys and metric in study.catalog.relations and not (metric in study.definitions and study.find(metric)):
-            print_relation(console(), name, study.catalog.relations[metric])
-        else:
+        # A name such as `sets` is both a view's and a metric's, and then both are shown.
+        view = None if keys else study.catalog.relations.get(metric)
+        if view is None or (metric in study.definitions and study.find(metric)):
             print_explanation(console(), explanation.explain(study, study.figure(metric, **keys)))
+        if view:
+            print_relation(console(), name, view)
 
 
 def _stream(workspace: Workspace, query: str) -> tuple[list[str], Iterator[Row]]:

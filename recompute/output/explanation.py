@@ -39,7 +39,7 @@ def print_explanation(out: Console, explanation: Explanation) -> None:
 
 
 def print_relation(out: Console, study: str, relation: Relation) -> None:
-    paragraph(out, styled(f"{study}.{relation.name}", "bold"))
+    heading(out, f"The view {study}.{relation.name}")
     paragraph(out, relation.description)
     heading(out, f"SQL, from {relation.path}" if relation.path else "SQL, generated for this study")
     out.print(styled(relation.sql), soft_wrap=True)
