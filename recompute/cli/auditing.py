@@ -1,13 +1,12 @@
 """The commands that give verdicts."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from recompute.audit import run
 from recompute.audit.claims import Claim
-from recompute.cli.common import HERE, FormatOption, PackageArgument, StudyOption, opened
+from recompute.cli.common import HERE, ClaimsOption, FormatOption, PackageArgument, StrictOption, StudyOption, opened
 from recompute.output.audit import markdown_audit, print_audit, print_verdict
 from recompute.output.data import print_json
 from recompute.output.terminal import console, say
@@ -19,10 +18,8 @@ app = typer.Typer()
 def audit(
     package: PackageArgument = HERE,
     study: StudyOption = None,
-    claims: Annotated[Path | None, typer.Option(help="A claims file to check in place of the package's own.")] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Also fail on accepted and not recomputable claims.")
-    ] = False,
+    claims: ClaimsOption = None,
+    strict: StrictOption = False,
     everything: Annotated[bool, typer.Option("--all", help="List every claim, and each study's limits.")] = False,
     form: Annotated[Literal["table", "json", "markdown"], FormatOption] = "table",
 ) -> None:

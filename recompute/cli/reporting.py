@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from recompute.cli.common import HERE, PackageArgument, StudyOption, opened
+from recompute.cli.common import HERE, ClaimsOption, PackageArgument, StrictOption, StudyOption, opened
 from recompute.output.audit import headline
 from recompute.output.terminal import say
 from recompute.report import LEFT_OUT, write_report
@@ -18,10 +18,8 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The page to write.")],
     package: PackageArgument = HERE,
     study: StudyOption = None,
-    claims: Annotated[Path | None, typer.Option(help="A claims file to check in place of the package's own.")] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Also fail on accepted and not recomputable claims.")
-    ] = False,
+    claims: ClaimsOption = None,
+    strict: StrictOption = False,
 ) -> None:
     """Write the audit as one page, on which every number leads to its rows.
 

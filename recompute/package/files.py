@@ -1,6 +1,9 @@
-"""Reading the small files that describe a package."""
+"""Reading and replacing the small files that describe a package."""
 
 import json
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +27,15 @@ def read_json(path: Path, most_bytes: int, **options: Any) -> Any:
             raise InputError(f"{path}, line {error.lineno}: not valid JSON ({error.msg}).") from None
         except ValueError:
             raise InputError(f"{path}: holds a number with too many digits.") from None
+
+
+@contextmanager
+def replacing(file: Path) -> Iterator[Path]:
+    """A draft that takes the file's place in one step, so that an interruption leaves the old file."""
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".writing-") as folder:
+        draft = Path(folder) / file.name
+        yield draft
+        draft.replace(file)
 
 
 def member(parent: dict[str, Any], key: str, kind: type | tuple[type, ...], where: str, default: Any = ...) -> Any:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import re
-import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from recompute import progress
 from recompute.errors import InputError, reading
 from recompute.limits import MIB
 from recompute.package.descriptor import NAME, Descriptor, Resource, file_inside
+from recompute.package.files import replacing
 
 
 def file_hash(file: Path) -> str:
@@ -94,12 +94,9 @@ def _new_sql_files(descriptor: Descriptor) -> Iterator[dict[str, Any]]:
 
 
 def write_descriptor(file: Path, source: dict[str, Any]) -> None:
-    """Replace the descriptor in one step, so that an interruption leaves the old one."""
-    with reading(file), tempfile.TemporaryDirectory(dir=file.parent, prefix=".writing-") as folder:
-        draft = Path(folder) / file.name
+    with reading(file), replacing(file) as draft:
         text = json.dumps(source, indent=2, ensure_ascii=False) + "\n"
         draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
-        draft.replace(file)
 
 
 def _unix(block: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """The report: one self-contained page on which every number leads to its rows."""
 
-import tempfile
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +9,7 @@ from recompute.audit.run import AuditResult, audit
 from recompute.engine.method import Finding
 from recompute.engine.workspace import Workspace
 from recompute.errors import InputError, reading
+from recompute.package.files import replacing
 
 __all__ = ["write_report"]
 
@@ -54,8 +54,5 @@ def _check_output(output: Path, workspace: Workspace, claims: object) -> None:
 
 
 def _write(output: Path, page: str) -> None:
-    """In one step, so that an interruption leaves the earlier report."""
-    with reading(output), tempfile.TemporaryDirectory(dir=output.resolve().parent, prefix=".writing-") as folder:
-        draft = Path(folder) / "report.html"
+    with reading(output), replacing(output.resolve()) as draft:
         draft.write_text(page, encoding="utf-8", newline="\n")
-        draft.replace(output.resolve())
