@@ -2,8 +2,10 @@
 
 import ast
 import inspect
+import json
 import subprocess
 import sys
+from contextlib import closing
 
 import polars as pl
 import pytest
@@ -12,6 +14,8 @@ import typer
 import recompute
 from checks.support import ROOT, replay_package, run
 from recompute.cli import app
+from recompute.engine.workspace import Workspace
+from recompute.methods import METHODS
 
 SIGNATURES = {
     "Package": "path='.'",
@@ -98,6 +102,18 @@ def test_a_frozen_package_of_format_1_opens_whole():
     assert [run(command, frozen).code for command in ("figures", "tables")] == [0, 0]
 
 
+def test_the_views_and_metrics_are_pinned():
+    """Queries read these. A stored package may use any other name for SQL of its own, so a new view begins with _."""
+    pinned = json.loads((ROOT / "checks/frozen/views-format-1.json").read_text())
+    with closing(Workspace(ROOT / "checks/frozen/package-format-1", METHODS)) as workspace:
+        for study in workspace.studies():
+            views = {name for name in study.catalog.relations if not name.startswith("_")}
+            assert views == set(pinned[study.name])
+            for name, columns in pinned[study.name].items():
+                with workspace.querying(f"from {study.name}.{name}") as sql:
+                    assert " ".join(workspace.database.columns(sql)) == columns
+
+
 def imports_of(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
@@ -130,7 +146,7 @@ def test_imports_point_one_way():
 def test_an_audit_imports_no_extra_and_nothing_slow():
     script = (
         "import sys, atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); "
-        "from recompute.cli import main; main()"
+        "from recompute.__main__ import main; main()"
     )
     result = subprocess.run(
         [sys.executable, "-c", script, "audit", "--study", "brief_grading"], cwd=ROOT, capture_output=True, text=True

@@ -124,20 +124,17 @@ def _mistyped(database: Database, table: Table) -> Iterator[str]:
     fields = [field for field in table.schema.fields.values() if field.type != "string"]
     if not fields:
         return
-    conditions = [
-        f"cells.{name} is not null and typed.{name} is null"
-        + (f" and lower(trim(cells.{name})) != 'nan'" if field.type == "number" else "")
-        for field in fields
-        for name in [identifier(field.name)]
-    ]
-    both = f"_text as cells positional join {table.placed_view} as typed"
-    counts = database.rows(f"select {', '.join(f'count(*) filter ({test})' for test in conditions)} from {both}")[0]
-    for field, test, count in zip(fields, conditions, counts, strict=True):
-        if count:
-            first = f"select typed._row, cells.{identifier(field.name)} from {both} where {test} order by 1 limit 1"
-            row, text = database.rows(first)[0]
+    counts = ", ".join(f"count({identifier(field.name)})" for field in fields)
+    texts, values = (database.rows(f"select {counts} from {name}")[0] for name in ("_text", table.placed_view))
+    for field in (field for field, before, after in zip(fields, texts, values, strict=True) if before != after):
+        text = identifier(field.name)
+        is_nan = f"lower(trim({text})) = 'nan'" if field.type == "number" else "false"
+        for count, row, found in database.rows(
+            f"select count(*) over (), _row - 1, {text} from _text "
+            f"where {text} is not null and {_from_text(field)} is null and not {is_nan} order by _row limit 1"
+        ):
             expected = f"{'an' if field.type == 'integer' else 'a'} {field.type}"
-            yield f"{table.place(0, row)}: {field.name} is {excerpt(text)!r}, not {expected}{and_more(count)}."
+            yield f"{table.place(0, row)}: {field.name} is {excerpt(found)!r}, not {expected}{and_more(count)}."
 
 
 def _records(resource: Resource) -> Iterator[tuple[int, list[str]]]:

@@ -63,6 +63,10 @@ class Method:
         """Relations whose SQL depends on the study."""
         return ()
 
+    def shortcuts(self, study: Study) -> Iterable[Relation]:
+        """For a large table of response rows: faster relations that take the place of those of the same name."""
+        return ()
+
     def proves_key(self, study: Study, table: str) -> bool:
         """Whether work that the method does anyway shows a large table's standard key to be unique."""
         return False

@@ -91,12 +91,19 @@ def _load_tables(study: Study, problems: list[str]) -> None:
             tables[name] = table
             problems += _field_violations(database, table, inputs.get(name))
     _add_relations(study)
+    for method in () if problems else study.methods:
+        if _is_large(study, method.inputs[0].name):
+            study.catalog.relations |= {relation.name: relation for relation in method.shortcuts(study)}
     for name, table in tables.items():
         with _collecting(problems), database.supervised(table.path, timed=False):
             problems += _key_violations(study, table, inputs.get(name), is_sound=not problems)
             if tables.keys() == declared.keys():
                 for key in table.schema.foreign_keys:
                     problems += dangling_references(database, table, key, tables)
+
+
+def _is_large(study: Study, table: str) -> bool:
+    return study.has(table) and study.rows(f"select count(*) from {table}")[0][0] >= LARGE_TABLE_ROWS
 
 
 def _tables(resources: Mapping[str, Resource]) -> dict[str, Table]:
@@ -142,8 +149,7 @@ def _key_violations(study: Study, table: Table, spec: Input | None, *, is_sound:
     proven: tuple[str, ...] = ()
     if spec and (spec.counter is None or spec.counter in schema.fields):
         keys.append(standard := tuple(name for name in standard_schema(spec.name).primary_key if name in schema.fields))
-        is_large = study.catalog.database.rows(f"select count(*) from {table.view}")[0][0] >= LARGE_TABLE_ROWS
-        if is_sound and is_large and any(method.proves_key(study, table.name) for method in study.methods):
+        if is_sound and _is_large(study, table.name) and any(m.proves_key(study, table.name) for m in study.methods):
             proven = standard
     for key in {frozenset(key): key for key in keys if key and set(key) != set(proven)}.values():
         yield from duplicate_keys(study.catalog.database, table, key)

@@ -10,9 +10,9 @@ from recompute.engine.explanation import outcomes
 from recompute.engine.figure import Figure
 from recompute.engine.method import OVER_PLANNED, RESAMPLING_SETTINGS, Finding, Input, Method, Mistake
 from recompute.engine.printing import PrintedTable
-from recompute.engine.relations import Relation
+from recompute.engine.relations import Relation, read_relations
 from recompute.engine.study import Study
-from recompute.methods.replay import findings, numbering, plan, tables
+from recompute.methods.replay import findings, numbering, packing, plan, tables
 from recompute.package.declaration import Setting
 
 SETTINGS = {
@@ -48,6 +48,13 @@ class Replay(Method):
 
     def relations(self, study: Study) -> Iterable[Relation]:
         return numbering.relations(study)
+
+    def shortcuts(self, study: Study) -> Iterable[Relation]:
+        yield from packing.relations(study)
+        # Latencies that were rounded, as most logs have them, are cheaper to count than to sort.
+        sample = "select count(*) >= 5 * count(distinct latency_seconds) from (from calls limit 100000)"
+        if study.has("calls", "latency_seconds") and study.rows(sample)[0][0]:
+            yield from read_relations(self.folder / "shortcuts")
 
     def proves_key(self, study: Study, table: str) -> bool:
         return table == "calls" and plan.has_unique_calls(study)

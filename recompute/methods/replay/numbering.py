@@ -13,7 +13,7 @@ WIDTHS = (0.01, 0.02, 0.05, 0.1, 0.2, 1.0)
 
 
 def relations(study: Study) -> Iterator[Relation]:
-    widths = sorted({*WIDTHS, float(study.settings["replay"]["near_cut_width"])})
+    bands = widths(study)
     arms = cache(lambda: _arms(study))
     yield Relation(
         "numbered_calls",
@@ -35,13 +35,11 @@ def relations(study: Study) -> Iterator[Relation]:
         ),
         also_reads=("calls",),
     )
-    yield Relation("widths", "One row per band of distance from a cut.", f"select unnest({literal(widths)}) as width")
-    # The slack makes 0.55 − 0.50 fall within 0.05, as it does in decimals.
-    bands = "".join(f"    when first_distance <= {width!r} + 1e-13 then {width!r}\n" for width in widths)
+    yield Relation("widths", "One row per band of distance from a cut.", f"select unnest({literal(bands)}) as width")
     yield Relation(
         "banded_sets",
         "One row per set, with the narrowest width within which its first call fell of the cut.",
-        f"select * exclude (first_distance), case\n{bands}end::double as width\n"
+        f"select * exclude (first_distance), {band_of('first_distance', bands)} as width\n"
         "from (select *, abs(first_probability - cut) as first_distance from sets)",
     )
     fields = study.catalog.tables["calls"].schema.fields if study.has("calls") else {}
@@ -51,6 +49,27 @@ def relations(study: Study) -> Iterator[Relation]:
         "One row: how exact the times are, in seconds, by the schema.",
         f"select {literal(start)} as start_resolution, {literal(latency)} as latency_resolution",
     )
+
+
+def widths(study: Study) -> list[float]:
+    return sorted({*WIDTHS, float(study.settings["replay"]["near_cut_width"])})
+
+
+def band_of(distance: str, bands: list[float]) -> str:
+    # The slack makes 0.55 − 0.50 fall within 0.05, as it does in decimals.
+    cases = "".join(f"    when {distance} <= {width!r} + 1e-13 then {width!r}\n" for width in bands)
+    return f"case\n{cases}end::double"
+
+
+def place_among(column: str, numbers: list[int]) -> str:
+    """SQL for the place, from 1, of a column's value among its sorted values."""
+    is_unbroken = bool(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1
+    return f"{column} - {numbers[0] - 1}" if is_unbroken else f"list_position({literal(numbers)}::bigint[], {column})"
+
+
+def bit_type(bits: int) -> str:
+    """The narrower the bits, the more sets fit in memory."""
+    return "tinyint" if bits < 8 else "bigint"
 
 
 def _arms(study: Study) -> list[int]:
@@ -70,16 +89,13 @@ def _numbered_calls(study: Study, arms: list[int]) -> str:
             "    from padded_calls\n"
             f"    positional join (select _part, _row from {study.catalog.tables['calls'].placed_view})\n)"
         )
-    is_unbroken = bool(arms) and arms[-1] - arms[0] == len(arms) - 1
-    position = f"arm - {arms[0] - 1}" if is_unbroken else f"list_position({literal(arms)}::bigint[], arm)"
-    # The narrower the bits, the more sets fit in memory.
-    bit = f"1::{'tinyint' if len(arms) < 8 else 'bigint'} << (position - 1)::tinyint"
+    bit = f"1::{bit_type(len(arms))} << (position - 1)::tinyint"
     if len(arms) == MOST_POSITIONS:
         bit = f"if(position <= {MOST_POSITIONS}, {bit}, 0)"
     return (
-        f"select\n    {'*' if study.has('calls', 'sweep') else '* replace (1 as sweep)'},\n"
+        f"select\n    {'*' if study.has('calls', 'sweep') else '* replace (1::bigint as sweep)'},\n"
         "    coalesce(nullif(status, 'ok'), 'no probability') as cause,\n"
-        f"    {position} as position,\n    {bit} as bit\nfrom {source}"
+        f"    {place_among('arm', arms)} as position,\n    {bit} as bit\nfrom {source}"
     )
 
 

@@ -37,22 +37,18 @@ def missing_rows(study: Study) -> Iterator[str]:
     calls, sweeps = study.rows("select sum(total), count(distinct sweep) from call_counts")[0]
     numbered = "call_counts" if study.has("calls", "arm") else "numbered_calls"
     arms = study.rows(f"select count(distinct arm) from {numbered}")[0][0]
-    items = "select item from items" if study.has("items") else "select distinct item from histories"
-    item_count = (
-        "select count(*) from items" if study.has("items") else "select value from items_figures where cut is null"
-    )
+    items = "items" if study.has("items") else "_item_cuts"
     for noun, found in (("arm", arms), ("sweep", sweeps)):
         if settings[f"{noun}s"] not in (None, found):
             yield f"{path} has {plural(found, noun)}, but {study.declaration.path} plans {settings[f'{noun}s']}."
     strays = study.has("items") and study.rows(
-        "select item, count(*) over () from (select distinct item from histories) anti join items using (item) "
-        "order by item limit 1"
+        "select item, count(*) over () from _item_cuts anti join items using (item) order by item limit 1"
     )
     for item, total in strays or ():
         yield f"{path}: item {excerpt(item)} is not in the corpus{and_more(total, 'item')}."
-    if strays or calls != study.rows(item_count)[0][0] * sweeps * arms:
+    if strays or calls != study.rows(f"select count(*) from {items}")[0][0] * sweeps * arms:
         for item, sweep, arm, total in study.rows(
-            f"select *, count(*) over () from ({items}) "
+            f"select *, count(*) over () from (select item from {items}) "
             f"cross join (select distinct sweep from call_counts) cross join (select distinct arm from {numbered}) "
             "anti join numbered_calls using (item, sweep, arm) order by item, sweep, arm limit 1"
         ):
@@ -61,4 +57,4 @@ def missing_rows(study: Study) -> Iterator[str]:
 
 
 def _has_one_cut_an_item(study: Study) -> bool:
-    return bool(study.rows("select sum(if(cut is null, value, -value)) = 0 from items_figures")[0][0])
+    return bool(study.rows("select bool_and(lowest = highest) from _item_cuts")[0][0])

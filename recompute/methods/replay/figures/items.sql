@@ -2,4 +2,4 @@
 -- unit: count
 select cut, sum(weight) as value from clusters where history = 'gt' group by cut
 union all
-select null, count(distinct item) from histories
+select null, count(*) from _item_cuts

@@ -1,0 +1,176 @@
+"""Faster SQL for a large study: one pass makes a row per item, with the calls of all its sweeps as bits of one word.
+
+Each query here returns what the file of its name in relations/ returns, and the tests hold it to that.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from recompute.engine.database import literal
+from recompute.engine.relations import Relation
+from recompute.engine.study import Study
+from recompute.methods.replay.numbering import MOST_POSITIONS, band_of, bit_type, place_among, widths
+
+# Each sweep adds an aggregate to the pass, and past this many, grouping by sweep is as fast.
+MOST_SWEEPS = 8
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Each sweep has a slot, from 0, of `arms` bits. `cuts` are SQL, and empty where every item has its own."""
+
+    sweeps: list[int]
+    arms: int
+    cuts: list[str]
+
+    @property
+    def slots(self) -> range:
+        return range(len(self.sweeps))
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.arms) - 1
+
+    def is_call(self, slot: int, position: int) -> str:
+        return f"bit = {1 << (slot * self.arms + position - 1)}"
+
+
+def relations(study: Study) -> Iterator[Relation]:
+    if not (layout := _layout(study)):
+        return
+    yield Relation(
+        "_packed_calls",
+        "One row per call, with a bit of its own among its item's calls in all sweeps.",
+        f"select item, cut, position, probability, started_at,\n    1::{bit_type(layout.arms * len(layout.sweeps))} << "
+        f"(({place_among('sweep', layout.sweeps)} - 1) * {layout.arms} + position - 1)::tinyint as bit\n"
+        "from numbered_calls",
+    )
+    yield Relation("_item_bits", "One row per item: its calls as bits.", _item_bits(layout), {"stored": "true"})
+    yield Relation("_cut_bits", "One row per item and cut: its calls as bits.", _cut_bits(layout))
+    plain = study.catalog.relations
+    faster = {
+        "sets": _sets(layout),
+        "set_patterns": _set_patterns(layout),
+        "histories": _histories(layout, widths(study)),
+        "_item_cuts": _item_cuts(layout),
+        "_pair_gaps": _pair_gaps(layout),
+    }
+    if study.settings["replay"]["resampler"] == "multinomial":
+        faster["clusters"] = "\nunion all\n".join(
+            f"select cut, '{kind}' as history, min(item) as item, count(*) as weight\n"
+            f"from histories group by cut, {kind}"
+            for kind in ("gt", "ge", "distance")
+        )
+        # Only the few items that stand for a history are unpacked.
+        drawn = _sets(layout, "(from _cut_bits semi join clusters using (item, cut))")
+        faster["cluster_sets"] = (
+            f"with sets as (\n{drawn}\n),\nbanded_sets as (\n{plain['banded_sets'].sql}\n)\n{plain['cluster_sets'].sql}"
+        )
+    for name, sql in faster.items():
+        yield Relation(name, plain[name].description, sql, {} if name == "sets" else plain[name].options)
+
+
+def _layout(study: Study) -> Layout | None:
+    """None where there are no pairs, the calls do not fit one word, or only some items have a cut of their own."""
+    calls, with_own_cut = study.rows("select sum(total), sum(with_own_cut) from call_counts")[0]
+    sweeps = study.rows(f"select distinct sweep from call_counts order by sweep limit {MOST_SWEEPS + 1}")
+    arms = study.rows("select count(*) from arms")[0][0]
+    cuts = [] if with_own_cut else [literal(cut) for (cut,) in study.rows("from declared_cuts order by cut")]
+    fits = arms > 1 and len(sweeps) <= MOST_SWEEPS and len(sweeps) * arms < MOST_POSITIONS
+    return Layout([sweep for (sweep,) in sweeps], arms, cuts) if fits and (cuts or with_own_cut == calls) else None
+
+
+def _select(columns: Iterable[str], rest: str) -> str:
+    return "select\n    " + ",\n    ".join(columns) + f"\nfrom {rest}"
+
+
+def _item_bits(layout: Layout) -> str:
+    conditions = {"unanswered": "probability is null"}
+    for n, cut in enumerate(layout.cuts or ["cut"]):
+        conditions |= {f"above_{n}": f"probability > {cut}", f"tied_{n}": f"probability = {cut}"}
+    columns = [
+        "item",
+        *(() if layout.cuts else ("min(cut) as lowest", "max(cut) as highest")),
+        "bit_or(bit) as sent",
+        *(f"coalesce(bit_or(bit) filter ({condition}), 0) as {name}" for name, condition in conditions.items()),
+        *(f"max(probability) filter ({layout.is_call(slot, 1)}) as first_{slot}" for slot in layout.slots),
+    ]
+    return _select(columns, "_packed_calls\ngroup by item")
+
+
+def _cut_bits(layout: Layout) -> str:
+    firsts = ", ".join(f"first_{slot}" for slot in layout.slots)
+    return "\nunion all\n".join(
+        f"select item, {cut} as cut, sent, xor(sent, unanswered) as answered, above_{n} as above, tied_{n} as tied, "
+        f"{firsts}\nfrom _item_bits"
+        for n, cut in enumerate(layout.cuts or ["lowest"])
+    )
+
+
+def _item_cuts(layout: Layout) -> str:
+    lowest, highest = (layout.cuts[0], layout.cuts[-1]) if layout.cuts else ("lowest", "highest")
+    return f"select item, {lowest} as lowest, {highest} as highest from _item_bits"
+
+
+def _unpacked(layout: Layout, words: str, *columns: str) -> str:
+    """A row for each sweep that has calls, with its slot of each word."""
+    bits = (
+        f"((words.{name} >> shift) & {layout.mask})::{bit_type(layout.arms)} as {name}"
+        for name in ("sent", "answered", "above", "tied")
+    )
+    slots = ", ".join(f"({sweep}::bigint, {slot * layout.arms})" for slot, sweep in enumerate(layout.sweeps))
+    rows = _select(
+        ["sweep", "cut", *bits, *columns], f"{words} as words\ncross join (values {slots}) as slots(sweep, shift)"
+    )
+    return f"(\n{rows}\n)\nwhere sent != 0"
+
+
+def _sets(layout: Layout, words: str = "_cut_bits") -> str:
+    first = " ".join(f"when {sweep} then first_{slot}" for slot, sweep in enumerate(layout.sweeps))
+    unpacked = _unpacked(layout, words, "item", f"case sweep {first} end as first_probability")
+    return f"select item, sweep, cut, sent, answered, above, tied, first_probability\nfrom {unpacked}"
+
+
+def _set_patterns(layout: Layout) -> str:
+    words = "(select cut, sent, answered, above, tied, count(*) as items from _cut_bits group by all)"
+    return (
+        "select cut, sweep, sent, answered, above, tied, sum(items)::bigint as total\n"
+        f"from {_unpacked(layout, words, 'items')}\ngroup by all"
+    )
+
+
+def _histories(layout: Layout, bands: list[float]) -> str:
+    def fingerprint(words: list[str], mask: int, by_distance: bool = False) -> str:
+        """A sum, so that the order of the sweeps does not matter. Three bits are dropped to leave it room."""
+        terms = []
+        for slot in layout.slots:
+            parts = [f"({word} >> {slot * layout.arms}) & {mask}" for word in words]
+            if by_distance:
+                parts += [f"width_{slot}", f"(sent >> {slot * layout.arms}) & {layout.mask} = 0"]
+            terms.append(f"(hash(hash({', '.join(parts)})) >> 3)")
+        return "\n        + ".join(terms)
+
+    banded = ["*", "above | tied as reached"]
+    banded += [f"{band_of(f'abs(first_{slot} - cut)', bands)} as width_{slot}" for slot in layout.slots]
+    columns = [
+        "item",
+        "cut",
+        f"{fingerprint(['sent', 'answered', 'above'], layout.mask)} as gt",
+        f"{fingerprint(['sent', 'answered', 'reached'], layout.mask)} as ge",
+        f"{fingerprint(['answered', 'above', 'tied'], layout.mask & 3, by_distance=True)} as distance",
+    ]
+    return _select(columns, f"(\n{_select(banded, '_cut_bits')}\n)")
+
+
+def _pair_gaps(layout: Layout) -> str:
+    def start(slot: int, position: int) -> str:
+        return f"epoch_us(max(started_at) filter ({layout.is_call(slot, position)}))"
+
+    gaps = ",\n        ".join(f"{start(slot, 2)} - {start(slot, 1)}" for slot in layout.slots)
+    by_item = _select(
+        ["any_value(cut) as cut", f"unnest([\n        {gaps}\n    ]) as gap_us"],
+        "_packed_calls\nwhere position <= 2 and probability is not null and started_at is not null\ngroup by item",
+    )
+    cuts = "select declared_cuts.cut, gap_us" if layout.cuts else "select cut, gap_us"
+    joined = "\ncross join declared_cuts" if layout.cuts else ""
+    return f"{cuts}\nfrom (\n{by_item}\n){joined}\nwhere gap_us is not null"
