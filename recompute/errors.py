@@ -49,6 +49,11 @@ def and_more(total: int, noun: str = "row") -> str:
     return f" (and {plural(total - 1, f'more {noun}')})" if total > 1 else ""
 
 
+def named(columns: Iterable[str], values: Iterable[object]) -> str:
+    """A row's key, as in "item a, sweep 2"."""
+    return ", ".join(f"{column} {excerpt(value)}" for column, value in zip(columns, values, strict=True))
+
+
 def excerpt(value: object, most: int = 60) -> str:
     text = str(value)
     return text if len(text) <= most else text[: most - 1] + "…"

@@ -1,5 +1,7 @@
 """Judging many claims without stopping at the first problem."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from recompute.audit.claims import Claim
@@ -35,20 +37,27 @@ class Checking:
         _add_new(self.damage, study.damage)
         return study
 
-    def judge(self, workspace: Workspace, claim: Claim) -> Verdict | None:
+    def assign(self, workspace: Workspace, claims: Iterable[Claim]) -> Iterator[tuple[Claim, str | None]]:
+        """Each usable claim with the name of its study."""
+        for claim in claims:
+            with self._refusing(claim):
+                yield claim, study_of(workspace, claim)
+
+    def judge(self, workspace: Workspace, claim: Claim, name: str | None) -> Verdict | None:
         """None for a claim that cannot be used."""
-        try:
-            name = study_of(workspace, claim)
+        with self._refusing(claim):
             study = self.open(workspace, name) if name else None
             if name and study is None:
                 return Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened")
             return judge(study, claim)
-        except InputError as error:
-            self.refuse(claim, error)
-            return None
+        return None
 
-    def refuse(self, claim: Claim, error: InputError) -> None:
-        self.errors += [f"{claim.place}: {message}" for message in error.messages]
+    @contextmanager
+    def _refusing(self, claim: Claim) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.errors += [f"{claim.place}: {message}" for message in error.messages]
 
 
 def _add_new(known: list[str], messages: list[str]) -> None:

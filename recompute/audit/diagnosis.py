@@ -11,9 +11,9 @@ from recompute.audit.claims import Claim
 from recompute.audit.comparison import CONFIRMED, compare
 from recompute.audit.printed import Range, parse_printed
 from recompute.engine.figure import Figure
-from recompute.engine.method import OVER_PLANNED, Mistake
+from recompute.engine.method import INDEPENDENT, OVER_PLANNED, Mistake
 from recompute.engine.study import Study
-from recompute.statistics.exact import NORMAL_QUANTILE, Interval, clopper_pearson
+from recompute.statistics.exact import clopper_pearson, normal_interval
 from recompute.statistics.rounding import exact
 
 
@@ -66,9 +66,8 @@ def _independent_rows(figure: Figure) -> Iterator[Mistake]:
     if not figure.interval or figure.interval.method.startswith("Clopper") or figure.unit != "rate":
         return
     if isinstance(k, int) and isinstance(n, int) and 0 <= k <= n:
-        margin = NORMAL_QUANTILE * math.sqrt(k * (n - k) / n**3)
-        for interval in (clopper_pearson(k, n), Interval(k / n - margin, k / n + margin, "normal")):
-            yield Mistake("rows are treated as independent", replace(figure, interval=interval))
+        for interval in (clopper_pearson(k, n), normal_interval(k / n, math.sqrt(k * (n - k) / n**3))):
+            yield Mistake(INDEPENDENT, replace(figure, interval=interval))
 
 
 def _scaled(figure: Figure, factor: float) -> Figure:

@@ -51,7 +51,7 @@ WHOLE_WORDS = (
     }
     | {"none": 0, "once": 1, "twice": 2, "a hundred": 100, "one hundred": 100}
 )
-PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 MULTIPLES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 _HEDGE = re.compile(r"(?:about|roughly|approximately|around|nearly|~|≈) ?")
@@ -143,8 +143,8 @@ def _words(text: str) -> Quantity | None:
         return Quantity(Fraction(whole), Fraction(0))
     above, _, below = text.partition(" in ")
     numerator, denominator = _whole(above), _whole(below)
-    if part := re.fullmatch(rf"(?:(\w+)[ -])?({'|'.join(PARTS)})s?", text):
-        numerator, denominator = 1 if part[1] in (None, "a") else _whole(part[1]), PARTS[part[2]]
+    if part := re.fullmatch(rf"(?:(\w+)[ -])?({'|'.join(FRACTIONS)})s?", text):
+        numerator, denominator = 1 if part[1] in (None, "a") else _whole(part[1]), FRACTIONS[part[2]]
     return Quantity(Fraction(numerator, denominator), Fraction(0)) if numerator is not None and denominator else None
 
 

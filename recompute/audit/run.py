@@ -8,7 +8,7 @@ from pathlib import Path
 from recompute.audit.checking import Checking
 from recompute.audit.claims import Claim, read_claims
 from recompute.audit.comparison import COMPATIBLE, CONFIRMED, DIFFERS, NOT_RECOMPUTABLE, VERDICTS
-from recompute.audit.verdict import Verdict, study_of
+from recompute.audit.verdict import Verdict
 from recompute.engine.method import Finding
 from recompute.engine.registration import registration_findings
 from recompute.engine.study import Study
@@ -77,9 +77,8 @@ def audit(
     result = AuditResult(is_strict=strict)
     selected = workspace.names(study)
     given = read_claims(claims) if isinstance(claims, Path) else claims
-    assigned = list(
-        _assigned(workspace, own_claims(workspace, selected, result.errors) if given is None else given, result)
-    )
+    claimed = own_claims(workspace, selected, result.errors) if given is None else given
+    assigned = list(result.assign(workspace, claimed))
     if study:
         assigned = [(claim, name) for claim, name in assigned if name in (study, None) or claim.study == study]
     named = {name for _, name in assigned} | set(selected if given is None else ())
@@ -114,19 +113,11 @@ def own_claims(workspace: Workspace, studies: Iterable[str], errors: list[str]) 
     return claims
 
 
-def _assigned(workspace: Workspace, claims: Iterable[Claim], result: AuditResult) -> Iterator[tuple[Claim, str | None]]:
-    for claim in claims:
-        try:
-            yield claim, study_of(workspace, claim)
-        except InputError as error:
-            result.refuse(claim, error)
-
-
 def _audit_study(workspace: Workspace, name: str | None, claims: Iterable[Claim]) -> AuditResult:
     """With no name, the claims that belong to no study."""
     result = AuditResult()
     study = result.open(workspace, name) if name else None
-    result.verdicts = [verdict for claim in claims if (verdict := result.judge(workspace, claim))]
+    result.verdicts = [verdict for claim in claims if (verdict := result.judge(workspace, claim, name))]
     if name:
         result.studies.append(StudyAudit(name, study, _findings(study, result) if study else []))
     return result

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from recompute.audit.claims import Claim
 from recompute.audit.comparison import DIFFERS, NOT_RECOMPUTABLE, Comparison, compare, repeats_an_input
 from recompute.audit.diagnosis import diagnose
-from recompute.engine.estimators import single_value
+from recompute.engine.counting import single_value
 from recompute.engine.figure import Figure, parse_name
 from recompute.engine.guard import check_select
 from recompute.engine.relations import Relation
@@ -14,6 +14,8 @@ from recompute.engine.workspace import Workspace
 from recompute.errors import InputError
 
 BASES = {"method": "our method on rows", "package_sql": "the package's own SQL", "counts": "published counts"}
+# What stands for a file name where the SQL is a claim's own.
+CLAIM_SQL = "its SQL"
 READS_NO_TABLE = "its SQL takes no value from any table, so it confirms nothing"
 
 
@@ -55,7 +57,7 @@ def study_of(workspace: Workspace, claim: Claim) -> str | None:
         return default
     if not claim.is_sql:
         return workspace.names(parse_name(claim.figure)[0])[0]
-    mentions = check_select(workspace.database, claim.figure, "its SQL").mentions
+    mentions = check_select(workspace.database, claim.figure, CLAIM_SQL).mentions
     named = {schema or default for schema, _ in mentions}
     if len(named) > 1 or None in named:
         raise InputError("a claim's SQL reads one study; write its views as study.view.")
@@ -98,5 +100,5 @@ def _named(study: Study, claim: Claim) -> Figure:
 
 
 def _selected(study: Study, claim: Claim) -> Figure:
-    query = Relation("select", "The claim's own SQL.", claim.figure, path="its SQL", is_own=True)
+    query = Relation("select", "The claim's own SQL.", claim.figure, path=CLAIM_SQL, is_own=True)
     return single_value(study.catalog, query)

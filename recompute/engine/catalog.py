@@ -1,6 +1,6 @@
 """One study's schema in the database. A relation is created when something first reads it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -82,6 +82,24 @@ class Catalog:
         if relation not in self._lineages:
             self._lineages[relation] = self._trace(relation)
         return self._lineages[relation]
+
+    def filtered(self, definition: Relation, conditions: Mapping[str, str]) -> str | None:
+        """Its SQL with some relations cut to the rows that meet a condition, or None if it reads none of them."""
+        clauses: dict[str, str] = {}
+
+        def rewrite(name: str) -> bool:
+            if name in conditions:
+                clauses[name] = f"select * from {identifier(self.study)}.{name} where {conditions[name]}"
+            elif name not in clauses and (relation := self.relations.get(name)):
+                changed = [rewrite(source) for source in named_in(relation.sql)]
+                if any(changed) and not relation.is_own:
+                    clauses[name] = relation.sql
+            return name in clauses
+
+        for name in named_in(definition.sql):
+            rewrite(name)
+        steps = ", ".join(f"{name} as (\n{sql}\n)" for name, sql in clauses.items())
+        return f"with {steps} from (\n{definition.sql}\n)" if clauses else None
 
     def _trace(self, relation: Relation) -> Lineage:
         relations, tables, pending = {}, {}, self.reads(relation)

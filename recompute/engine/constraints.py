@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from recompute.engine.database import Database, identifier, identifiers, literal
 from recompute.engine.loading import Table
-from recompute.errors import and_more, excerpt, listing
+from recompute.errors import and_more, excerpt, listing, named
 from recompute.package.schema import Field, ForeignKey
 
 
@@ -37,7 +37,7 @@ def duplicate_keys(database: Database, table: Table, key: tuple[str, ...]) -> It
     first, second = database.rows(f"select _part, _row from {table.placed_view} where {same} order by all limit 2")
     yield (
         f"{table.place(*second)}: a duplicate of {table.place(*first).removeprefix(table.path + ', ')}, "
-        f"with the same {_named(key, values)}{and_more(count, 'duplicated key')}."
+        f"with the same {named(key, values)}{and_more(count, 'duplicated key')}."
     )
 
 
@@ -55,11 +55,7 @@ def dangling_references(
         f"anti join {target.view} as other on {same} "
         f"where {' or '.join(f'{own} is not null' for own, _ in pairs)} order by _part, _row limit 1"
     ):
-        yield f"{table.place(part, row)}: {_named(key.fields, values)} is not in {target.path}{and_more(count)}."
-
-
-def _named(names: Iterable[str], values: Iterable[object]) -> str:
-    return ", ".join(f"{name} {excerpt(value)}" for name, value in zip(names, values, strict=True))
+        yield f"{table.place(part, row)}: {named(key.fields, values)} is not in {target.path}{and_more(count)}."
 
 
 def _rules(field: Field) -> Iterator[tuple[str, str]]:

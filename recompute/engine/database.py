@@ -53,7 +53,7 @@ def cause(error: duckdb.Error) -> str:
 
 class Database:
     def __init__(self, readable: Iterable[Path] = (), threads: int | None = None) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="recompute-")
+        self._scratch = tempfile.TemporaryDirectory(prefix="recompute-", ignore_cleanup_errors=True)
         settings: dict[str, Any] = {
             "temp_directory": self._scratch.name,
             "memory_limit": f"{limits.memory_bytes()}B",
@@ -105,7 +105,7 @@ class Database:
     @contextmanager
     def supervised(self, where: str, *, timed: bool = True) -> Iterator[None]:
         """Run somebody else's SQL: a failure becomes a message, and a runaway is stopped."""
-        watchdog = Watchdog(where, self.origin._seconds, self.connection.interrupt)
+        watchdog = Watchdog(where, self.origin._seconds, self.connection.interrupt, self._scratch.cleanup)
         try:
             with progress.step(where, self.connection.query_progress), watchdog if timed else nullcontext():
                 yield

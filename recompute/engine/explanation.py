@@ -3,8 +3,8 @@
 import textwrap
 from dataclasses import dataclass
 
+from recompute.engine.counting import MEASURES
 from recompute.engine.database import identifier, literal
-from recompute.engine.estimators import MEASURES
 from recompute.engine.figure import Figure, key_number
 from recompute.engine.loading import Table
 from recompute.engine.relations import Relation

@@ -1,6 +1,5 @@
 """A table's files as typed rows in the database. The schema alone decides the types."""
 
-import csv
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -10,9 +9,10 @@ import duckdb
 
 from recompute import limits
 from recompute.engine.database import Database, cause, identifier, identifiers, literal, unglobbed
-from recompute.errors import InputError, and_more, excerpt, listing, reading
+from recompute.errors import InputError, and_more, excerpt, listing
 from recompute.package.descriptor import Resource
 from recompute.package.schema import Field, Schema
+from recompute.tabular.delimited import numbered_records
 
 # DuckDB's casts are lenient: '1.5' becomes the integer 2, and '1_0' the number 10.
 SPELLINGS = {
@@ -30,8 +30,6 @@ PARQUET_TYPES = {
     "date": ("DATE",),
     "datetime": ("TIMESTAMP",),
 }
-
-csv.field_size_limit(limits.CSV_LINE_BYTES)
 
 
 @dataclass(frozen=True)
@@ -139,16 +137,10 @@ def _mistyped(database: Database, table: Table) -> Iterator[str]:
 
 def _records(resource: Resource) -> Iterator[tuple[int, list[str]]]:
     """Each record with the line that it starts on. Slow, so it reads only the header unless something is wrong."""
-    with reading(resource.path), resource.file.open(encoding="utf-8-sig", newline="") as stream:
-        reader = csv.reader(stream, delimiter=resource.delimiter, quotechar=resource.quote, strict=True)
-        line = 1
-        try:
-            for record in reader:
-                if record:
-                    yield line, record
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(f"{resource.path}, line {line}: not valid CSV ({error}).") from None
+    records = numbered_records(
+        resource.file, resource.path, delimiter=resource.delimiter, quotechar=resource.quote, strict=True
+    )
+    return ((line, cells) for line, cells in records if cells)
 
 
 def _ragged_record(resource: Resource, width: int) -> str | None:

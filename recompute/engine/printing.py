@@ -1,6 +1,6 @@
 """Printed tables. Each cell keeps the figure that it shows, so that a report can lead from it to the rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from recompute.engine.figure import Figure
@@ -70,3 +70,17 @@ def interval(
     while is_misleading(figure.interval.low, figure.interval.high) and places < 15:
         places += 1
     return Cell(f"{shown(figure.interval.low)} to {shown(figure.interval.high)}", figure)
+
+
+def ends(figure: Figure, count: int = 4) -> str:
+    """Both ends to significant digits, with more where they would otherwise look equal."""
+    interval = figure.interval
+    while interval and significant(interval.low, count) == significant(interval.high, count) and count < 17:
+        count += 1
+    return f"{significant(interval.low, count)} to {significant(interval.high, count)}" if interval else ""
+
+
+def interval_methods(figures: Iterable[Figure]) -> list[str]:
+    """Each once. An exact bound names its own counts, which would make every one of them a separate entry."""
+    methods = (figure.interval.method for figure in figures if figure.interval)
+    return list(dict.fromkeys(name.partition(" (")[0] if name.startswith("exact") else name for name in methods))

@@ -14,7 +14,7 @@ DIGESTS = ("declaration_digest", "corpus_digest")
 def broken_registration(study: Study) -> Iterator[str]:
     if not study.has("registrations"):
         return
-    path = study.catalog.tables["registrations"].path
+    path = study.path_of("registrations")
     for declaration, corpus in study.rows(f"select {', '.join(DIGESTS)} from registrations order by step desc limit 1"):
         if study.resources["declaration"].hash != f"sha256:{declaration}":
             yield f"{study.declaration.path} is not as last registered in {path}. A change needs an addendum."

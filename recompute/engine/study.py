@@ -7,13 +7,13 @@ from typing import Any
 
 from recompute import limits
 from recompute.engine.catalog import Catalog
-from recompute.engine.database import Row, identifier
-from recompute.engine.estimators import count
+from recompute.engine.counting import count
+from recompute.engine.database import Row
 from recompute.engine.figure import Figure, key_text
 from recompute.engine.lookup import Counted, Lookup
 from recompute.engine.method import RESAMPLING_SETTINGS, Method
 from recompute.engine.printing import Cell, PrintedTable, digits, interval
-from recompute.engine.relations import Relation, named_in
+from recompute.engine.relations import Relation
 from recompute.errors import InputError, suggest
 from recompute.package.declaration import Declaration
 from recompute.package.descriptor import Resource
@@ -32,8 +32,12 @@ class Study:
     definitions: dict[str, list[Relation]] = field(default_factory=dict)
     # Files that are not the sealed ones, and planned rows that are missing. With any, nothing is confirmed.
     damage: list[str] = field(default_factory=list)
-    # By metric, and by the SQL of a filtered definition.
-    _lookups: dict[str, Lookup] = field(default_factory=dict)
+    _by_metric: dict[str, Lookup] = field(default_factory=dict)
+    _filtered: dict[str, Lookup] = field(default_factory=dict)
+
+    @property
+    def default_keys(self) -> dict[str, str]:
+        return {key: value for method in self.methods for key, value in method.default_keys.items()}
 
     def rows(self, sql: str) -> list[Row]:
         """Run SQL of the kit's own, which names this study's views without their schema."""
@@ -42,6 +46,9 @@ class Study:
     def has(self, table: str, column: str | None = None) -> bool:
         found = self.catalog.tables.get(table)
         return found is not None and (column is None or column in found.schema.fields)
+
+    def path_of(self, table: str) -> str:
+        return self.catalog.tables[table].path
 
     def figures(self, metric: str | None = None) -> list[Figure]:
         if metric:
@@ -84,25 +91,11 @@ class Study:
 
     def filtered(self, figure: Figure, conditions: Mapping[str, str]) -> Figure | None:
         """The figure as it would be if some of the relations behind it kept only the rows that meet a condition."""
-        clauses: dict[str, str] = {}
-
-        def rewrite(name: str) -> bool:
-            if name in conditions:
-                clauses[name] = f"select * from {identifier(self.name)}.{name} where {conditions[name]}"
-            elif name not in clauses and (relation := self.catalog.relations.get(name)):
-                changed = [rewrite(source) for source in named_in(relation.sql)]
-                if any(changed) and not relation.is_own:
-                    clauses[name] = relation.sql
-            return name in clauses
-
-        changed = [rewrite(name) for name in named_in(figure.definition.sql)]
-        if not any(changed):
+        if (sql := self.catalog.filtered(figure.definition, conditions)) is None:
             return None
-        steps = ", ".join(f"{name} as (\n{sql}\n)" for name, sql in clauses.items())
-        sql = f"with {steps} from (\n{figure.definition.sql}\n)"
-        if sql not in self._lookups:
-            self._lookups[sql] = Lookup(self._count(replace(figure.definition, source=sql)), {})
-        return self._lookups[sql].find(figure.keys)
+        if sql not in self._filtered:
+            self._filtered[sql] = Lookup(self._count(replace(figure.definition, source=sql)), {})
+        return self._filtered[sql].find(figure.keys)
 
     def method_of(self, definition: Relation) -> Method | None:
         folders = {f"recompute/methods/{method.name}/figures": method for method in self.methods}
@@ -117,10 +110,9 @@ class Study:
         return Resampling()
 
     def _lookup(self, metric: str) -> Lookup:
-        if metric not in self._lookups:
+        if metric not in self._by_metric:
             if metric not in self.definitions:
                 raise InputError(f"{self.name} has no metric called {metric}. {suggest(metric, self.definitions)}")
             counted = [entry for definition in self.definitions[metric] for entry in self._count(definition)]
-            defaults = {key: value for method in self.methods for key, value in method.default_keys.items()}
-            self._lookups[metric] = Lookup(counted, defaults)
-        return self._lookups[metric]
+            self._by_metric[metric] = Lookup(counted, self.default_keys)
+        return self._by_metric[metric]

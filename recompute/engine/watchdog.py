@@ -18,9 +18,9 @@ class Watchdog:
     # as the command line does, may set this to end the process.
     last_resort: ClassVar[Callable[[str], None] | None] = None
 
-    def __init__(self, where: str, seconds: float, interrupt: Callable[[], None]) -> None:
+    def __init__(self, where: str, seconds: float, interrupt: Callable[[], None], tidy: Callable[[], None]) -> None:
         self.complaint: str | None = None
-        self._where, self._seconds, self._interrupt = where, seconds, interrupt
+        self._where, self._seconds, self._interrupt, self._tidy = where, seconds, interrupt, tidy
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
 
@@ -50,6 +50,7 @@ class Watchdog:
         while not self._finished.wait(POLL_SECONDS):
             self._interrupt()
             if time.monotonic() > give_up and Watchdog.last_resort:
+                self._tidy()
                 Watchdog.last_resort(self.complaint)
 
 

@@ -19,18 +19,22 @@ STUDY_COLUMNS = ("study", "confirmed", "compatible", "differs", "not recomputabl
 CLAIM_COLUMNS = ("verdict", "printed", "recomputed", "figure", "where", "note")
 
 
+def counted_as(verdict: str, count: int) -> str:
+    return f"{count:,} " + ("differ" if verdict == DIFFERS and count != 1 else verdict.replace("_", " "))
+
+
 def headline(result: AuditResult) -> str:
     accepted = [verdict for verdict in result.verdicts if verdict.is_accepted]
     parts = []
     for verdict, count in result.summary.items():
-        words = "differ" if verdict == DIFFERS and count != 1 else verdict.replace("_", " ")
+        words = counted_as(verdict, count)
         if verdict == DIFFERS and accepted:
             named = "; ".join(
                 f"{excerpt(v.claim.printed)} is {excerpt(v.recomputed)} in the rows" for v in accepted[:3]
             )
             words += f" ({len(accepted)} accepted: {named}{'; …' if len(accepted) > 3 else ''})"
         if count or verdict == CONFIRMED:
-            parts.append(f"{count:,} {words}")
+            parts.append(words)
     status = ("Passed", "Failed", "Incomplete")[result.exit_code]
     unsealed = " The package is not as it was sealed." if result.damage else ""
     return f"{status}. {plural(len(result.verdicts), 'claim')}: {', '.join(parts)}.{unsealed}"

@@ -11,10 +11,9 @@ from itertools import groupby
 from rich.console import Console
 
 from recompute.engine.figure import Figure
-from recompute.engine.printing import counts, digits
+from recompute.engine.printing import counts, digits, ends
 from recompute.output.terminal import grid, heading
 from recompute.output.text import for_spreadsheet
-from recompute.statistics.rounding import significant
 
 FIGURE_COLUMNS = (
     "study",
@@ -71,13 +70,6 @@ def print_figures(out: Console, figures: Iterable[Figure]) -> None:
             for f in group
         ]
         grid(out, ["figure", "value", "counts", "95% interval", "note"], rows)
-
-
-def ends(figure: Figure, count: int = 4) -> str:
-    interval = figure.interval
-    while interval and significant(interval.low, count) == significant(interval.high, count) and count < 17:
-        count += 1
-    return f"{significant(interval.low, count)} to {significant(interval.high, count)}" if interval else ""
 
 
 def _jsonable(value: object) -> object:

@@ -3,9 +3,8 @@
 from rich.console import Console
 
 from recompute.engine.explanation import Explanation
-from recompute.engine.printing import counts, digits
+from recompute.engine.printing import counts, digits, ends
 from recompute.engine.relations import Relation
-from recompute.output.data import ends
 from recompute.output.terminal import heading, paragraph, styled
 from recompute.package.descriptor import PROVENANCE
 

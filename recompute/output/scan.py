@@ -1,13 +1,13 @@
 """The scan for a reader: coverage first, then what needs attention."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.console import Console
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import DIFFERS, VERDICTS
+from recompute.audit.run import tally
 from recompute.errors import excerpt, listing, plural
+from recompute.output.audit import counted_as
 from recompute.output.terminal import grid, heading, paragraph, styled
 from recompute.scan.manuscript import readable
 from recompute.scan.run import CANDIDATE, CLAIMED, UNEXPLAINED, Entry, ScanResult
@@ -64,12 +64,8 @@ def _misplaced(result: ScanResult) -> dict[str, list[tuple[Claim, str]]]:
 
 
 def _verdict_line(claimed: Sequence[Entry]) -> str:
-    counted = Counter(entry.worst.verdict for entry in claimed if entry.worst)
-    parts = [
-        f"{counted[verdict]:,} {'differ' if verdict == DIFFERS and counted[verdict] > 1 else verdict.replace('_', ' ')}"
-        for verdict in VERDICTS
-        if counted[verdict]
-    ]
+    counted = tally(entry.worst for entry in claimed if entry.worst)
+    parts = [counted_as(verdict, count) for verdict, count in counted.items() if count]
     lines = [str(entry.numeral.line.number) for entry in claimed if entry.repeats]
     repeats = f" Only repeating a number that is claimed elsewhere: {len(lines):,} (line {listing(lines)})."
     return f"Of those claimed: {', '.join(parts)}.{repeats if lines else ''}"

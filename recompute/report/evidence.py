@@ -7,22 +7,19 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from recompute.audit.comparison import DIFFERS
-from recompute.audit.verdict import BASES, Verdict
+from recompute.audit.verdict import BASES, CLAIM_SQL, Verdict
 from recompute.engine import explanation
 from recompute.engine.figure import Figure
 from recompute.engine.loading import Table
-from recompute.engine.printing import Cell, PrintedTable, counts, digits
+from recompute.engine.printing import Cell, PrintedTable, counts, digits, ends
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
 from recompute.errors import InputError, excerpt
-from recompute.output.data import ends
 from recompute.package.descriptor import PROVENANCE
 from recompute.report.samples import Sampler
 
 MOST_OUTCOMES = 12
 MOST_CLAIMS = 20
-# The name that the audit gives to a claim's own SELECT.
-CLAIM_SQL = "its SQL"
 
 
 class Evidence:

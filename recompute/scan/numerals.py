@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from recompute.audit.printed import (
     COMPARISONS,
+    FRACTIONS,
     MARKS,
     MULTIPLES,
-    PARTS,
     WHOLE_WORDS,
     Bound,
     Counts,
@@ -37,7 +37,7 @@ _POWER = r"10\^[-+−]?\d{1,3}"
 _DIGITS = rf"[-+−–]?\$?(?:{_POWER}|{_DECIMAL}{_EXPONENT}?)(?:{_GAP}{_any(MULTIPLES)}\b)?{_UNIT}?"
 _SPELT = rf"{_any(WHOLE_WORDS)}(?:-(?:one|two|three|four|five|six|seven|eight|nine))?\b"
 _COUNT = rf"(?:{_WHOLE}(?![.,]\d)|{_SPELT})"
-_FRACTION = rf"(?:(?:a|{_SPELT})[ \n-])?{_any(PARTS)}s?\b(?!-\w)|{_SPELT}{_GAP}in{_GAP}{_SPELT}"
+_FRACTION = rf"(?:(?:a|{_SPELT})[ \n-])?{_any(FRACTIONS)}s?\b(?!-\w)|{_SPELT}{_GAP}in{_GAP}{_SPELT}"
 _OF = rf"(?:(?:(?:{_GAP}[a-z][a-z-]{{1,20}}){{0,3}}?{_GAP}out)?{_GAP}of{_GAP}(?:the{_GAP})?| ?/ ?)"
 
 # Digits that touch a word are part of a name: p95, GPT-5.6, agree@5, 7B.

@@ -122,7 +122,8 @@ def scan(
     placement = place_claims(result.manuscript, _claims(workspace, result, study, claims, document))
     result.stale = placement.stale
     standing = chain(*placement.claims.values(), placement.worded, *(group for group, _ in placement.ambiguous))
-    verdicts = {claim: verdict for claim in dict.fromkeys(standing) if (verdict := result.judge(workspace, claim))}
+    assigned = result.assign(workspace, dict.fromkeys(standing))
+    verdicts = {claim: verdict for claim, name in assigned if (verdict := result.judge(workspace, claim, name))}
     result.verdicts = list(verdicts.values())
     result.entries = _entries(placement, verdicts, result)
     if candidates and result.unclaimed:

@@ -38,6 +38,11 @@ def clopper_pearson(k: int, n: int) -> Interval:
     return Interval(lower_bound(k, n, TAIL), upper_bound(k, n, TAIL), "Clopper-Pearson, 95%")
 
 
+def normal_interval(value: float, error: float) -> Interval:
+    """What authors often print. The kit only tries it, as a diagnosis."""
+    return Interval(value - NORMAL_QUANTILE * error, value + NORMAL_QUANTILE * error, "normal")
+
+
 def sign_test(wins: int, losses: int) -> float:
     """The exact two-sided p-value for an even split. On discordant pairs this is McNemar's exact test."""
     from scipy.special import betainc

@@ -1,3 +1,5 @@
+"""Decisions: does a model select the right options, and do the right quantities and labels follow from them?"""
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
@@ -7,8 +9,7 @@ from recompute.engine.method import Finding, Input, Method, Mistake
 from recompute.engine.printing import PrintedTable
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
-from recompute.errors import and_more
-from recompute.methods.decisions import derivations, findings, integrity, tables
+from recompute.methods.decisions import consistency, derivations, findings, tables
 from recompute.package.declaration import Setting
 
 MOST_REPEATS = 1000
@@ -41,18 +42,10 @@ class Decisions(Method):
         return derivations.derivation_relations(study)
 
     def problems(self, study: Study) -> Iterable[str]:
-        return integrity.problems(study)
+        return consistency.problems(study)
 
-    def missing_rows(self, study: Study) -> Iterator[str]:
-        absent = study.rows(
-            """select count(*) over (), model, "case", variant, repeat from responses
-            where outcome = 'absent' order by all limit 1"""
-        )
-        for count, model, case, variant, repeat in absent:
-            yield (
-                f"{study.catalog.tables['requests'].path}: no row for model {model}, case {case}, variant {variant}, "
-                f"repeat {repeat}{and_more(count, 'planned request')}. A failed request keeps its row."
-            )
+    def missing_rows(self, study: Study) -> Iterable[str]:
+        return consistency.missing_rows(study)
 
     def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
         return findings.findings(study, claimed)

@@ -29,14 +29,19 @@ def tables(study: Study) -> Iterator[PrintedTable]:
     return (table for table in every if table.rows)
 
 
+def model_titles(study: Study) -> Titles:
+    """Of the models that were sent requests, those of the models table first."""
+    sent = [figure.keys["model"] for figure in study.figures("returned")]
+    listed = {model: title or model for model, title in study.rows("select model, title from padded_models")}
+    return {model: listed.get(model, model) for model in (*listed, *sent) if model in sent}
+
+
 def _titles(study: Study) -> tuple[Titles, list[str]]:
     """Models outside the first one's population are marked, and a note says so."""
-    sent = [figure.keys["model"] for figure in study.figures("returned")]
-    listed = [row for row in study.rows("select model, title, population from padded_models") if row[0] in sent]
-    main = listed[0][2] if listed else None
-    titles = {model: (title or model) + ("" if population == main else " †") for model, title, population in listed}
-    notes = [f"† Not in the population {main}."] if any(row[2] != main for row in listed) else []
-    return titles | {model: model for model in sent if model not in titles}, notes
+    titles = model_titles(study)
+    listed = [row for row in study.rows("select model, population from padded_models") if row[0] in titles]
+    marked = {model: f"{titles[model]} †" for model, population in listed if population != listed[0][1]}
+    return titles | marked, [f"† Not in the population {listed[0][1]}."] if marked else []
 
 
 def _caption(study: Study, name: str, title: str) -> str:

@@ -14,11 +14,11 @@ def problems(study: Study) -> Iterator[str]:
             "select item, count(*) over () from rulings group by item having count(*) > 1 order by item limit 1"
         ):
             yield (
-                f"{study.catalog.tables['verdicts'].path}: item {excerpt(item)} is in more than one group or kind"
+                f"{study.path_of('verdicts')}: item {excerpt(item)} is in more than one group or kind"
                 f"{and_more(total, 'item')}. A control needs an id of its own."
             )
     else:
-        path = study.catalog.tables["counts"].path
+        path = study.path_of("counts")
         for group, kind in study.rows(
             'select "group", kind from padded_counts where greatest(correct, disagreed) > items'
         ):
@@ -39,7 +39,7 @@ def missing_rows(study: Study) -> Iterator[str]:
         "cross join (select grader from graders) "
         "anti join verdicts using (item, grader) order by item, grader limit 1"
     ):
-        path = study.catalog.tables["verdicts"].path
+        path = study.path_of("verdicts")
         yield f"{path}: no row for item {excerpt(item)} and grader {excerpt(grader)}{and_more(total)}."
 
 
@@ -53,5 +53,5 @@ def relabelled_rows(study: Study) -> Iterator[str]:
         "anti join sealed_items as sealed "
         f'on given.item = sealed.item and given."group" = sealed."group" {same_kind}) order by item limit 1'
     ):
-        verdicts, items = (study.catalog.tables[name].path for name in ("verdicts", "items"))
+        verdicts, items = (study.path_of(name) for name in ("verdicts", "items"))
         yield f"{verdicts}: item {excerpt(item)} is not in {items} with this group and kind{and_more(total, 'item')}."

@@ -12,7 +12,7 @@ from recompute.engine.method import OVER_PLANNED, RESAMPLING_SETTINGS, Finding, 
 from recompute.engine.printing import PrintedTable
 from recompute.engine.relations import Relation, read_relations
 from recompute.engine.study import Study
-from recompute.methods.replay import findings, numbering, packing, plan, tables
+from recompute.methods.replay import consistency, findings, numbering, packing, tables
 from recompute.package.declaration import Setting
 
 SETTINGS = {
@@ -57,13 +57,13 @@ class Replay(Method):
             yield from read_relations(self.folder / "shortcuts")
 
     def proves_key(self, study: Study, table: str) -> bool:
-        return table == "calls" and plan.has_unique_calls(study)
+        return table == "calls" and consistency.has_unique_calls(study)
 
     def problems(self, study: Study) -> Iterable[str]:
-        return plan.problems(study)
+        return consistency.problems(study)
 
     def missing_rows(self, study: Study) -> Iterable[str]:
-        return plan.missing_rows(study)
+        return consistency.missing_rows(study)
 
     def findings(self, study: Study, claimed: Sequence[Figure]) -> Iterable[Finding]:
         return findings.findings(study)

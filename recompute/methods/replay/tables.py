@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from recompute.engine.explanation import outcomes
 from recompute.engine.figure import Figure
-from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, number, percent
+from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, interval_methods, number, percent
 from recompute.engine.study import Study
 from recompute.methods.replay.sentences import outcome_sentence, pair_arms
 
@@ -25,29 +25,30 @@ def tables(study: Study) -> Iterator[PrintedTable]:
 def _results(study: Study, cuts: list[str]) -> PrintedTable:
     first, second = pair_arms(study)
 
-    def column(cut: str) -> dict[str, Cell]:
+    def column(cut: str) -> list[tuple[str, Cell]]:
         rate, weak = (study.figure("flip_rate", cut=cut, rule=rule) for rule in ("gt", "ge"))
         swing = study.figure("net_swing", cut=cut)
-        return {
-            "Items": number(study.figure("items", cut=cut)),
-            "Flipped": counts(rate),
-            "Flip rate": percent(rate),
-            "  95% interval": interval(rate),
-            "Action rate, first call": percent(study.find("action_rate", cut=cut, arm=first)),
-            "Action rate, second call": percent(study.find("action_rate", cut=cut, arm=second)),
-            "Net swing, points": number(swing, 1, scale=100, signed=True),
-            "  95% interval ": interval(swing, form="{}", signed=True),
-            "ICC": number(study.figure("icc", cut=cut), 2),
-            "Design effect": number(study.figure("design_effect", cut=cut), 2),
-            "Ties, first call": number(study.find("ties", cut=cut, arm=first)),
-            "Ties, second call": number(study.find("ties", cut=cut, arm=second)),
-            "Flipped if ties act": counts(weak),
-            "  Flip rate": percent(weak),
-            "  95% interval  ": interval(weak),
-        }
+        return [
+            ("Items", number(study.figure("items", cut=cut))),
+            ("Flipped", counts(rate)),
+            ("Flip rate", percent(rate)),
+            ("  95% interval", interval(rate)),
+            ("Action rate, first call", percent(study.find("action_rate", cut=cut, arm=first))),
+            ("Action rate, second call", percent(study.find("action_rate", cut=cut, arm=second))),
+            ("Net swing, points", number(swing, 1, scale=100, signed=True)),
+            ("  95% interval", interval(swing, form="{}", signed=True)),
+            ("ICC", number(study.figure("icc", cut=cut), 2)),
+            ("Design effect", number(study.figure("design_effect", cut=cut), 2)),
+            ("Ties, first call", number(study.find("ties", cut=cut, arm=first))),
+            ("Ties, second call", number(study.find("ties", cut=cut, arm=second))),
+            ("Flipped if ties act", counts(weak)),
+            ("  Flip rate", percent(weak)),
+            ("  95% interval", interval(weak)),
+        ]
 
-    columns = [column(cut) for cut in cuts]
-    rows: list[list[Cell | str]] = [[label.rstrip(), *(cells[label] for cells in columns)] for label in columns[0]]
+    rows: list[list[Cell | str]] = [
+        [cells[0][0], *(cell for _, cell in cells)] for cells in zip(*map(column, cuts), strict=True)
+    ]
     notes = [*(outcome_sentence(study, cut) for cut in cuts), CACHE_NOTE]
     if len(cuts) > 1 and study.has("calls", "cut"):
         notes.append("Each cut has its own items, so the columns are separate measurements and no trend.")
@@ -58,9 +59,7 @@ def _results(study: Study, cuts: list[str]) -> PrintedTable:
 
 
 def _methods(figures: list[Figure]) -> list[str]:
-    methods = (figure.interval.method for figure in figures if figure.interval)
-    # An exact bound names its own counts, which would make every one of them a separate entry.
-    used = dict.fromkeys(method.partition(" (")[0] if method.startswith("exact") else method for method in methods)
+    used = interval_methods(figures)
     is_bounded = any("one-sided" in method for method in used)
     rare = " The one-sided bound stands wherever fewer than 5 items differ." if is_bounded else ""
     return [f"Intervals: {'; '.join(used)}.{rare}"] if used else []
@@ -141,12 +140,16 @@ def _votes(study: Study, _: list[str]) -> PrintedTable:
     return PrintedTable("What a majority of j calls buys", columns, rows, [note, *_methods(shown)])
 
 
+def band_name(width: str) -> str:
+    return "further" if width == "1.00" else f"≤ {width}"
+
+
 def _distances(study: Study, _: list[str]) -> PrintedTable:
     rates = [rate for rate in study.figures("flip_rate_by_distance") if rate.keys["rule"] == "gt"]
     rows: list[list[Cell | str]] = [
         [
             cut,
-            "further" if width == "1.00" else f"≤ {width}",
+            band_name(width),
             percent(study.find("near_cut_share", cut=cut, width=width)),
             counts(rate),
             percent(rate),

@@ -34,7 +34,7 @@ def _split_items(study: Study) -> Iterator[str]:
         "select item, count(*) over () from padded_scores group by task, scorer, item "
         "having min(cluster) != max(cluster) order by item limit 1"
     ):
-        path = study.catalog.tables["scores"].path
+        path = study.path_of("scores")
         yield f"{path}: the rows of item {excerpt(item)} name more than one cluster{and_more(total, 'item')}."
 
 

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from recompute.engine.database import literal
 from recompute.engine.figure import Figure
-from recompute.engine.method import Mistake
+from recompute.engine.method import INDEPENDENT, Mistake
 from recompute.engine.study import Study
-from recompute.statistics.exact import NORMAL_QUANTILE, Interval, clopper_pearson
+from recompute.statistics.exact import clopper_pearson, normal_interval
 
-INDEPENDENT = "rows are treated as independent"
 DIVISOR = "the variance is divided by n, not n − 1"
 
 
@@ -46,6 +45,6 @@ def _independent(study: Study, figure: Figure, source: str, column: str) -> Iter
     if figure.metric == "stderr":
         yield from (Mistake(description, replace(figure, value=value)) for description, value in errors.items())
         return
-    intervals = [Interval(mean - NORMAL_QUANTILE * e, mean + NORMAL_QUANTILE * e, "normal") for e in errors.values()]
+    intervals = [normal_interval(mean, spread) for spread in errors.values()]
     for interval in [*intervals, *([clopper_pearson(round(total), n)] if is_binary else [])]:
         yield Mistake(INDEPENDENT, replace(figure, value=mean, numerator=total, denominator=n, interval=interval))

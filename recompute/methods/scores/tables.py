@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from recompute.engine.figure import Figure
-from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, number, percent
+from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, interval_methods, number, percent
 from recompute.engine.study import Study
 
 KEYS = ("system", "versus", "task", "scorer", "k")
@@ -58,8 +58,7 @@ def _interval(figure: Figure | None) -> Cell:
 
 
 def _methods(figures: Iterable[Figure]) -> str:
-    methods = {figure.interval.method for figure in figures if figure.interval}
-    named = sorted({method.partition(" (")[0] if method.startswith("exact") else method for method in methods})
+    named = sorted(interval_methods(figures))
     return f"Intervals: {'; '.join(named)}." if named else "No interval can be given."
 
 
@@ -120,9 +119,14 @@ def _passes(study: Study) -> PrintedTable:
     return _table("Repeated attempts", passes, columns, [note, _methods(passes)])
 
 
+def compared_differences(study: Study) -> list[Figure]:
+    """Each pair of systems once; the figures have it both ways round."""
+    compared = set(study.rows("select system, versus, task, scorer from compared_series"))
+    return [figure for figure in study.figures("difference") if tuple(map(figure.keys.get, KEYS[:4])) in compared]
+
+
 def _differences(study: Study) -> PrintedTable:
-    shown = set(study.rows("select system, versus, task, scorer from compared_series"))
-    differences = [f for f in study.figures("difference") if tuple(map(f.keys.get, KEYS[:4])) in shown]
+    differences = compared_differences(study)
     columns: dict[str, Column] = {
         "Common items": lambda figure: counts(figure, "{1}"),
         "Difference": _value,

@@ -9,6 +9,7 @@ from recompute.engine.figure import Figure
 from recompute.engine.printing import Cell, PrintedTable, counts, digits, interval, number
 from recompute.engine.study import Study
 from recompute.errors import listing
+from recompute.methods.decisions.tables import model_titles
 from recompute.report.plots.choices import choices_plot
 from recompute.report.plots.drawing import BLUE, MUTED, RIGHT_EDGE, VERMILION, Record, chart, label, svg
 from recompute.report.plots.intervals import QUARTERS, measured
@@ -23,11 +24,9 @@ AXES = {
 
 
 def plots(study: Study) -> Iterator[Plot]:
-    sent = [figure.keys["model"] for figure in study.figures("returned")]
-    named = {model: title or model for model, title in study.rows("select model, title from padded_models")}
-    order = [model for model in named if model in sent] + [model for model in sent if model not in named]
-    titles = {model: named.get(model, model) for model in order[:MOST_MODELS]}
-    note = left_out(len(titles), len(sent), "models")
+    every = model_titles(study)
+    titles = dict(list(every.items())[:MOST_MODELS])
+    note = left_out(len(titles), len(every), "models")
     yield _trade_off(study, titles, note)
     yield choices_plot(study, titles, note)
 

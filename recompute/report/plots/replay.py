@@ -6,6 +6,7 @@ from dataclasses import replace
 from recompute.engine.figure import Figure
 from recompute.engine.printing import Cell, PrintedTable, counts, interval, percent
 from recompute.engine.study import Study
+from recompute.methods.replay.tables import band_name
 from recompute.report.plots.intervals import Estimate, columns, hollow, measured, span
 from recompute.report.plots.pairs import scatter
 from recompute.report.plots.plot import MOST_PANELS, Panel, Plot, left_out
@@ -55,8 +56,7 @@ def _pairs(study: Study, cuts: list[str]) -> Plot:
 
 def _distances(study: Study, cuts: list[str]) -> Plot:
     def estimate(rate: Figure) -> Estimate:
-        width = rate.keys["width"]
-        return Estimate("further" if width == "1.00" else f"≤ {width}", rate, f"({rate.denominator:,})", True)
+        return Estimate(band_name(rate.keys["width"]), rate, f"({rate.denominator:,})", True)
 
     return _by_cut(
         "Flip rate against distance from the cut",

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from recompute.engine.figure import Figure
-from recompute.engine.printing import Cell, PrintedTable, digits, interval, number, percent
+from recompute.engine.printing import Cell, PrintedTable, digits, ends, interval, number, percent
 from recompute.engine.study import Study
-from recompute.output.data import ends
+from recompute.methods.scores.tables import compared_differences
 from recompute.report.plots.drawing import label
 from recompute.report.plots.intervals import Estimate, hollow, measured, rows
 from recompute.report.plots.plot import Panel, Plot, left_out
@@ -22,16 +22,11 @@ def plots(study: Study) -> Iterator[Plot]:
         (figure for figure in study.figures("mean") if "over" not in figure.keys),
         lambda figure: figure.keys.get("system", "All rows"),
     )
-    compared = set(study.rows("select system, versus, task, scorer from compared_series"))
     yield _plot(
         "Paired differences",
         "One system minus another, on the items that both scored. Bars are 95% intervals, not adjusted for the number "
         "of comparisons; the dashed line is no difference.",
-        (
-            figure
-            for figure in study.figures("difference")
-            if tuple(map(figure.keys.get, ("system", "versus", "task", "scorer"))) in compared
-        ),
+        compared_differences(study),
         lambda figure: f"{figure.keys['system']}\n− {figure.keys['versus']}",
     )
 

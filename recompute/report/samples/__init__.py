@@ -38,7 +38,6 @@ class Sample:
 class Sampler:
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._defaults = {key: value for method in study.methods for key, value in method.default_keys.items()}
         self._columns: dict[str, list[str]] = {}
         self._groups: dict[tuple[Source, tuple[str, ...]], dict[tuple[str, ...], tuple[int, Rows]]] = {}
 
@@ -68,7 +67,7 @@ class Sampler:
 
     def _sample(self, source: Source, figure: Figure) -> Sample:
         # A default applies to the method's own rows. In a view that package SQL reads, it could hide the rows meant.
-        implied = {} if figure.definition.is_own else self._defaults
+        implied = {} if figure.definition.is_own else self._study.default_keys
         keys = {key: value for key, value in (implied | figure.keys).items() if key in self.columns_of(source.sql)}
         if (source, tuple(keys)) not in self._groups:
             self._groups[source, tuple(keys)] = self._grouped(source, tuple(keys))

@@ -6,7 +6,7 @@ from typing import Any
 
 from recompute.engine.database import Row, identifier
 from recompute.engine.study import Study
-from recompute.errors import and_more, excerpt
+from recompute.errors import and_more, excerpt, named
 from recompute.methods.decisions.derivations import derivation_files
 
 CASE, CHOICE, CLAIM = ("case",), ("case", "choice"), ("case", "claim")
@@ -48,6 +48,18 @@ def problems(study: Study) -> Iterator[str]:
     yield from _unmatched_derivations(study)
 
 
+def missing_rows(study: Study) -> Iterator[str]:
+    absent = study.rows(
+        """select count(*) over (), model, "case", variant, repeat from responses
+        where outcome = 'absent' order by all limit 1"""
+    )
+    for count, model, case, variant, repeat in absent:
+        yield (
+            f"{study.path_of('requests')}: no row for model {model}, case {case}, variant {variant}, "
+            f"repeat {repeat}{and_more(count, 'planned request')}. A failed request keeps its row."
+        )
+
+
 def _values(study: Study, table: str, columns: tuple[str, ...]) -> dict[Row, Place]:
     """Each distinct value of the columns, with the first row that holds it."""
     if not study.has(table):
@@ -66,8 +78,8 @@ def _dangling(study: Study, table: str, columns: tuple[str, ...], target: str, k
     )
     if missing:
         row, values = missing[0]
-        named = ", ".join(f"{name} {excerpt(value)}" for name, value in zip(columns, values, strict=True))
-        yield f"{_place(study, table, row)}: {named} is not in the {target} table{and_more(len(missing))}."
+        place = _place(study, table, row)
+        yield f"{place}: {named(columns, values)} is not in the {target} table{and_more(len(missing))}."
 
 
 def _bad_json(study: Study, table: str, column: str, kind: type) -> Iterator[str]:
@@ -106,7 +118,7 @@ def _unmatched_derivations(study: Study) -> Iterator[str]:
         if (case,) not in cases:
             yield f"{file.path}: there is no case called {case}."
     if not cases:
-        yield f"{study.catalog.tables['cases'].path}: there are no cases."
+        yield f"{study.path_of('cases')}: there are no cases."
 
 
 def _place(study: Study, table: str, row: Place) -> str:

@@ -7,7 +7,7 @@ from recompute.errors import and_more, excerpt, plural
 
 
 def problems(study: Study) -> Iterator[str]:
-    path = study.catalog.tables["calls"].path
+    path = study.path_of("calls")
     calls, without_cut = study.rows("select sum(total), sum(total - with_own_cut) from call_counts")[0]
     if not calls:
         yield f"{path}: there are no rows."
@@ -31,7 +31,7 @@ def has_unique_calls(study: Study) -> bool:
 
 
 def missing_rows(study: Study) -> Iterator[str]:
-    settings, path = study.settings["replay"], study.catalog.tables["calls"].path
+    settings, path = study.settings["replay"], study.path_of("calls")
     if settings["arms"] is None:
         return
     calls, sweeps = study.rows("select sum(total), count(distinct sweep) from call_counts")[0]
