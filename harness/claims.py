@@ -1,12 +1,9 @@
 """The harness's own tally as a study's first claims, so that `recompute audit` has a second count to check."""
 
-import csv
-import io
-
 from harness.digests import digest, file_digest
 from harness.protocol import Corpus
 from harness.resources import Resource, Stage, describe
-from harness.tables import Credit
+from harness.tables import Credit, csv_text
 from harness.workspace import Workspace
 
 
@@ -19,12 +16,10 @@ def stage_claims(
     is_users = path.exists() and file_digest(path) != last_tally
     tally = [] if is_users or not work.is_sealed else work.protocol.tally(corpus, work.results(corpus))
     if tally:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(("figure", "printed", "where"))
-        writer.writerows((f"{study.name}.{figure}", printed, "harness run") for figure, printed in tally)
-        stage.add_text(path, text.getvalue())
-        last_tally = digest(text.getvalue().encode())
+        claims = [(f"{study.name}.{figure}", printed, "harness run") for figure, printed in tally]
+        text = csv_text([("figure", "printed", "where"), *claims])
+        stage.add_text(path, text)
+        last_tally = digest(text.encode())
     elif not path.exists():
         return [], None
     resource = describe(study, "claims", path, "", Credit("declared"))

@@ -4,7 +4,7 @@ import itertools
 import json
 import sqlite3
 import threading
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -133,6 +133,12 @@ class Journal:
         self._catch_up()
         for key, intent, reply in self._index.execute(sql, (phase,)):
             yield tuple(json.loads(key)), self._outcome(intent, reply)
+
+    def statuses(self, phase: Phase) -> Counter[str]:
+        return Counter(dict(self.query("select status, count(*) from calls where phase = ? group by status", phase)))
+
+    def call_count(self) -> int:
+        return int(self.query("select count(*) from calls")[0][0])
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         """Ask the index, whose one table is `calls`."""

@@ -77,13 +77,12 @@ def _descriptor(
     ours |= {resource["name"] for step in work.journal.registrations for resource in step.resources}
     ours |= {f"{study.name}.step_{number}" for number in range(1, len(work.journal.registrations) + 1)}
     studies = list(dict.fromkeys([*earlier.get("recompute", {}).get("studies", []), study.name]))
-    ((calls,),) = work.journal.query("select count(*) from calls")
     return {
         "name": study.name,
         "title": study.title,
         "licenses": [{"name": study.licence}],
         **{key: value for key, value in earlier.items() if key != "resources"},
         "recompute": {"format": FORMAT, "studies": studies},
-        "harness": {"calls": calls, "tally": tally_digest},
+        "harness": {"calls": work.journal.call_count(), "tally": tally_digest},
         "resources": resources + [resource for resource in earlier["resources"] if resource["name"] not in ours],
     }

@@ -19,6 +19,11 @@ class Choice:
     instructions: str
     options: Mapping[str, str | None]
 
+    @property
+    def wordings(self) -> list[str]:
+        """Each option as a model reads it: its description, or else its name."""
+        return [description or name.replace("_", " ") for name, description in self.options.items()]
+
 
 Question = YesNo | Choice
 

@@ -88,7 +88,7 @@ def _check_plan(work: Workspace, corpus: Corpus) -> None:
             raise InputError(f"{work.study.corpus}: the plan has the call {call.key} twice. An item is repeated.")
         planned.add(call.key)
         kept += work.journal.sent_digest("measurement", call.key) == call.request.digest
-    ((sent,),) = work.journal.query("select count(*) from calls where phase = 'measurement'")
+    sent = work.journal.statuses("measurement").total()
     if kept < sent:
         raise InputError(f"This change would drop or alter {sent - kept:,} of the calls already sent. {START_AGAIN}")
     if not planned:

@@ -6,7 +6,6 @@ import math
 import signal
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from types import FrameType
@@ -40,8 +39,7 @@ class Runner:
         self._endpoints = {model.name: Endpoint(model, limits.timeout_seconds) for model in models}
         self._budget = Budget(journal, models, limits)
         self._watch = FailureWatch(limits.stop_after_failures)
-        earlier = journal.query("select status, count(*) from calls where phase = ? group by status", phase)
-        self._progress = Progress(phase.replace("_", " "), total, Counter(dict(earlier)))
+        self._progress = Progress(phase.replace("_", " "), total, journal.statuses(phase))
         self._lock = threading.Lock()
         self._stopping = threading.Event()
         self._reason: BaseException | None = None

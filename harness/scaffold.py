@@ -8,6 +8,9 @@ from harness.drafts import Draft
 from harness.errors import InputError
 from harness.study import NAME
 
+# The package format allows no such name for a study, and after the run it would be too late to learn that.
+RESERVED_NAMES = ("main", "memory", "system", "temp", "information_schema", "pg_catalog")
+LONGEST_NAME = 100
 GIT_FILES = {
     ".gitattributes": "# Sealed files must reach every clone byte for byte.\ncorpus/** -text\nresponses/** -text\n",
     ".gitignore": "# Third-party text is not part of the package.\n/data/\n",
@@ -15,14 +18,19 @@ GIT_FILES = {
 
 
 def study_name(root: Path, given: str | None) -> str:
-    if given is not None:
-        if not NAME.fullmatch(given):
-            raise InputError(
-                f"--study is {given}, but must be lower-case letters, digits and _, starting with a letter."
-            )
-        return given
-    name = re.sub(r"[^a-z0-9]+", "_", root.resolve().name.lower()).strip("_")
-    return name if NAME.fullmatch(name) else f"study_{name}".rstrip("_")
+    if given is None:
+        name = re.sub(r"[^a-z0-9]+", "_", root.resolve().name.lower()).strip("_")[:LONGEST_NAME]
+        return name if _is_usable(name) else f"study_{name}"[:LONGEST_NAME].rstrip("_")
+    if not _is_usable(given):
+        raise InputError(
+            f"--study is {given}, but must be lower-case letters, digits and _, starting with a letter: "
+            f"at most {LONGEST_NAME} of them, and none of {', '.join(RESERVED_NAMES)}."
+        )
+    return given
+
+
+def _is_usable(name: str) -> bool:
+    return NAME.fullmatch(name) is not None and len(name) <= LONGEST_NAME and name not in RESERVED_NAMES
 
 
 def check_vacant(root: Path) -> None:

@@ -1,8 +1,9 @@
 """Where a study stands, and what to do next."""
 
-from collections import Counter
 from collections.abc import Iterator
+from typing import get_args
 
+from harness.calls import Phase
 from harness.console import counted
 from harness.progress import describe_failures
 from harness.study import Study
@@ -19,9 +20,8 @@ def status_lines(work: Workspace) -> Iterator[str]:
         yield f"{step.event} {step.recorded_at}, declaration {step.declaration_digest[:12]}" + (
             f", corpus {step.corpus_digest[:12]}{note}" if step.corpus_digest else note
         )
-    for phase in ("contract_check", "calibration", "measurement"):
-        if rows := work.journal.query("select status, count(*) from calls where phase = ? group by status", phase):
-            statuses = Counter(dict(rows))
+    for phase in get_args(Phase):
+        if statuses := work.journal.statuses(phase):
             calls = counted(statuses.total(), "call")
             # Only a command that holds the lock knows that a call without a reply will never get one.
             waiting = 0 if work.journal.is_writable else statuses.pop("interrupted", 0)

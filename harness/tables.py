@@ -1,6 +1,7 @@
 """Tables and their files. Small, plain tables are CSV so that they diff; the rest are Parquet."""
 
 import csv
+import io
 import itertools
 import json
 import re
@@ -76,7 +77,9 @@ def write_table(table: Table, folder: Path) -> Path:
     texts = [field["name"] for field in table.schema["fields"] if field["type"] == "string"]
     if len(head) > MOST_CSV_ROWS or any(UNSAFE_IN_CSV.search(row.get(name) or "") for row in head for name in texts):
         return _write_parquet(table.schema, itertools.chain(head, rows), folder / f"{table.name}.parquet")
-    return _write_csv(table.schema, head, folder / f"{table.name}.csv")
+    path = folder / f"{table.name}.csv"
+    path.write_bytes(table_text(table.schema, head).encode())
+    return path
 
 
 def read_table(path: Path, schema: Schema) -> list[Row]:
@@ -98,15 +101,16 @@ def _typed(value: Any, kind: str) -> Any:
     return PARSERS[kind](value) if isinstance(value, str) or kind == "number" else value
 
 
-def _write_csv(schema: Schema, rows: list[Row], path: Path) -> Path:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    cells = ((str(cell).lower() if isinstance(cell, bool) else cell for cell in row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(cells)
+    return text.getvalue()
+
+
+def table_text(schema: Schema, rows: Iterable[Row]) -> str:
     names = [field["name"] for field in schema["fields"]]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(names)
-        for row in rows:
-            cells = (row.get(name) for name in names)
-            writer.writerow(str(cell).lower() if isinstance(cell, bool) else cell for cell in cells)
-    return path
+    return csv_text([names, *(map(row.get, names) for row in rows)])
 
 
 def _write_parquet(schema: Schema, rows: Iterator[Row], path: Path) -> Path:

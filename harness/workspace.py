@@ -87,10 +87,8 @@ def open_workspace(root: Path, *, writable: bool = True, may_be_new: bool = Fals
         if not may_be_new:
             raise unfrozen
     with contextlib.closing(Journal(study.journal, writable=writable)) as journal:
-        if writable:
-            ((sent,),) = journal.query("select count(*) from calls")
-            if sent < read_descriptor(study).get("harness", {}).get("calls", 0):
-                raise _lost_journal(study, "holds fewer calls than the package")
+        if writable and journal.call_count() < read_descriptor(study).get("harness", {}).get("calls", 0):
+            raise _lost_journal(study, "holds fewer calls than the package")
         if not journal.registrations and not may_be_new:
             raise unfrozen
         yield Workspace(study, protocol, journal)

@@ -12,6 +12,8 @@ import pytest
 
 from checks.harness.mock import Raw
 from checks.harness.support import assert_valid, edit, files, harness, replay_study, resource, rows, statuses
+from checks.support import run as recompute
+from recompute.package.descriptor import RESERVED_STUDIES
 
 FULL_PLAN = (("sweeps = 1", "sweeps = 3"), ("arms = 2", "arms = 5"))
 
@@ -184,11 +186,26 @@ def test_a_bad_declaration_is_not_frozen(tmp_path, old, new, message):
         (["--base-url", "localhost:80"], "must look like"),
         (["--items", "nothing.csv"], "neither a file nor one of the data sets"),
         (["--study", "../up"], "lower-case letters"),
+        (["--study", "temp"], "none of main, memory"),
+        (["--study", "a" * 101], "at most 100"),
     ],
 )
 def test_a_bad_init_writes_nothing(tmp_path, options, message):
     assert message in harness("init", "replay", tmp_path / "s", *options, expect=2).err
     assert not (tmp_path / "s").exists()
+
+
+@pytest.mark.parametrize("folder", [*RESERVED_STUDIES, "9" * 120, "a" * 120])
+def test_any_folder_gives_a_study_name_that_recompute_takes(tmp_path, folder):
+    harness("init", "replay", tmp_path / folder)
+    harness("freeze", tmp_path / folder)
+    assert recompute("sql", "select count(*) from calls", tmp_path / folder).code == 0
+
+
+def test_a_floor_that_can_be_frozen_can_be_audited(tmp_path, mock):
+    root = replay_study(tmp_path, mock.url, edits=[("floor = 0.01", "floor = 0")])
+    harness("run", root)
+    assert "does not rule out" in recompute("tables", root).out
 
 
 def test_init_never_overwrites(tmp_path):

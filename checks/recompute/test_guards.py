@@ -166,6 +166,15 @@ def test_greedy_sql_meets_the_limit_on_memory(tmp_path, sql):
     assert "ran out of memory" in result.stderr
 
 
+def test_a_statement_that_ignores_its_interruption_ends_the_command_and_leaves_nothing(tmp_path):
+    stalled = "select levenshtein(repeat('a', 500000), repeat(item, 500000)) from calls where item = 'b' limit 1"
+    command = [sys.executable, "-m", "recompute", "check", stalled, "1", replay_package(tmp_path / "p", CALLS)]
+    (scratch := tmp_path / "scratch").mkdir()
+    environment = os.environ | {"RECOMPUTE_SQL_SECONDS": "0.5", "TMPDIR": str(scratch)}
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, cwd=ROOT)
+    assert (result.returncode, "stopped after 0.5 s" in result.stderr, list(scratch.iterdir())) == (2, True, [])
+
+
 def test_stated_limits_are_kept(tmp_path, monkeypatch):
     assert "from 100 to 1,000,000" in refusal(
         "figures", replay_package(tmp_path, CALLS, "cuts = [0.5]\ndraws = 1000001")

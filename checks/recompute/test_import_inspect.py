@@ -20,7 +20,7 @@ from checks.recompute.log_files import (
 from checks.recompute.scores_study import found, verdicts
 from checks.support import OUTSIDE, run
 from recompute.errors import InputError
-from recompute.importers import inspect_logs
+from recompute.importers import inspect as inspect_logs
 from recompute.importers.imported import Request
 
 ITEMS = ["CCI", "PII", "CPC", "III", "ICC"]

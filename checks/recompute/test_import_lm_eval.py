@@ -9,7 +9,7 @@ from checks.recompute.log_files import STAMP, imported, lm_eval_run, mutated, re
 from checks.recompute.scores_study import found, verdicts
 from checks.support import OUTSIDE, run
 from recompute.errors import InputError
-from recompute.importers import lm_eval_logs
+from recompute.importers import lm_eval
 from recompute.importers.imported import Request
 
 TASKS = {"arc": [1, 0], "easy_arc": [1, 1, 1, 0, 1, 1, 0, 1]}
@@ -40,7 +40,7 @@ def test_tau_benchs_pass_k_come_from_one_import(tmp_path):
 
 def read(*sources):
     """The rows and claims, without the cost of a package."""
-    study = lm_eval_logs.read(Request(sources, "s"))
+    study = lm_eval.read(Request(sources, "s"))
     rows = sorted(cells[:5] for source in study.rows for _, cells in source.source.rows)
     return rows, [(claim.get("figure"), claim["printed"]) for claim in study.claims]
 

@@ -1,6 +1,7 @@
 """What programs written against a release rely on: the API, the flags, and stored packages."""
 
 import ast
+import graphlib
 import inspect
 import json
 import subprocess
@@ -114,8 +115,9 @@ def test_the_views_and_metrics_are_pinned():
                     assert " ".join(workspace.database.columns(sql)) == columns
 
 
-def imports_of(file):
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+def imports_of(file, *, at_top=False):
+    tree = ast.parse(file.read_text(encoding="utf-8"))
+    for node in tree.body if at_top else ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -141,6 +143,18 @@ def test_imports_point_one_way():
         own = file.relative_to(ROOT).parts[1].removesuffix(".py")
         imported = {name.split(".")[1] for name in imports_of(file) if name.startswith("recompute.")}
         assert own.startswith("__") or imported <= set(layers[: layers.index(own) + 1]), file
+
+
+@pytest.mark.parametrize("package", ["recompute", "harness"])
+def test_no_module_needs_itself(package):
+    """Imports for annotations alone, or inside a function, are not at the top and do not count."""
+    files = {".".join(f.relative_to(ROOT).with_suffix("").parts): f for f in (ROOT / package).rglob("*.py")}
+    files = {name.removesuffix(".__init__"): file for name, file in files.items()}
+    needs = {
+        own: {name if name in files else name.rpartition(".")[0] for name in imports_of(file, at_top=True)}
+        for own, file in files.items()
+    }
+    assert set(graphlib.TopologicalSorter(needs).static_order()) > files.keys()
 
 
 def test_an_audit_imports_no_extra_and_nothing_slow():

@@ -9,11 +9,11 @@ from harness.decisions.cases import FOLDER, OPTIONAL_TABLES, REQUIRED_TABLES
 from harness.decisions.packets import whole_evidence
 from harness.drafts import Draft, InitOptions, usd_cap_line
 from harness.errors import InputError
-from harness.tables import Row, standard_schema
+from harness.server.backends import DEFAULT_PAIR
+from harness.tables import Row, standard_schema, table_text
 
 ADDITIONS = Path(__file__).parent / "starter"
 SHIPPED_CASES = "corpus/jev_science"
-DEFAULT_MODELS = ("google/flan-t5-base", "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33")
 DECLARATION = """\
 # The cases are the tables in cases/ and the SQL in derivations/. Edit them and this file, then: harness freeze
 title = "Scientific decisions on balanced cases"
@@ -43,14 +43,16 @@ TOKENS_PER_MODEL = 1_000_000
 def draft(options: InitOptions) -> Draft:
     if options.items:
         raise InputError(f"A decisions study takes no --items. Run init without it, then edit the tables in {FOLDER}/.")
-    models, shipped = options.models(*DEFAULT_MODELS), _shipped_cases()
+    models, shipped = options.models(*DEFAULT_PAIR), _shipped_cases()
     tables = {
         name: _read(shipped / f"{name}.csv") + _read(ADDITIONS / f"{name}.csv")
         for name in (*REQUIRED_TABLES, *OPTIONAL_TABLES)
     }
     for rule in tables["rules"]:
         rule["passage"] = whole_evidence([row for row in tables["passages"] if row["case"] == rule["case"]])
-    files: dict[str, str | Path] = {f"{FOLDER}/{name}.csv": _csv(name, rows) for name, rows in tables.items()}
+    files: dict[str, str | Path] = {
+        f"{FOLDER}/{name}.csv": table_text(standard_schema(name), rows) for name, rows in tables.items()
+    }
     files |= {f"derivations/{path.name}": path for path in (shipped / "derivations").glob("*.sql")}
     declaration = DECLARATION.format(
         token_cap=TOKENS_PER_MODEL * len(models),
@@ -72,11 +74,3 @@ def _shipped_cases() -> Path:
 
 def _read(path: Path) -> list[Row]:
     return list(csv.DictReader(io.StringIO(path.read_text(encoding="utf-8")))) if path.exists() else []
-
-
-def _csv(table: str, rows: list[Row]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, [field["name"] for field in standard_schema(table)["fields"]], lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()

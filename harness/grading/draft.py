@@ -8,12 +8,12 @@ from harness.errors import InputError
 from harness.grading import scifact
 from harness.grading.design import family_of
 from harness.grading.record_files import read_record_file
+from harness.server.backends import DEFAULT_PAIR, ENTAILMENT_MODEL
 from harness.settings import toml_string
 
-DEFAULT_GRADERS = ("google/flan-t5-base", "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33")
 STARTER = "records.csv"
 # At about 2.7 characters a token, which abstracts full of numbers come down to, these fit the models' limits.
-_ENTAILMENT_CHARACTERS = {DEFAULT_GRADERS[1]: 4000, "facebook/bart-large-mnli": 2700}
+_ENTAILMENT_CHARACTERS = {ENTAILMENT_MODEL: 4000, "facebook/bart-large-mnli": 2700}
 _LOCAL_CHARACTERS, _HOSTED_CHARACTERS = 4000, 80_000
 
 _DECLARATION = """\
@@ -48,8 +48,8 @@ token_cap = 2_000_000
 {models}"""
 
 
-def grading_draft(options: InitOptions) -> Draft:
-    models = options.models(*DEFAULT_GRADERS)
+def draft(options: InitOptions) -> Draft:
+    models = options.models(*DEFAULT_PAIR)
     if len({model.pin for model in models}) < len(models):
         raise InputError("--model names one model twice. To use it twice, copy its table in study.toml and add a name.")
     sources, corpus, data = _sources(options)

@@ -12,7 +12,7 @@ from harness.drafts import Draft, InitOptions
 from harness.errors import InputError
 from harness.grading.corpus import refilled, sealed_tables
 from harness.grading.design import read_design
-from harness.grading.draft import grading_draft
+from harness.grading.draft import draft
 from harness.grading.listing import LISTING, write_listing
 from harness.grading.record_files import read_record_file
 from harness.grading.records import Record
@@ -41,7 +41,7 @@ class Grading(Protocol):
 
     @staticmethod
     def init(options: InitOptions) -> Draft:
-        return grading_draft(options)
+        return draft(options)
 
     def inputs(self) -> list[Input]:
         files = [name for name in self.design.sources if name != SCIFACT.name and not name.startswith(UNPUBLISHED)]

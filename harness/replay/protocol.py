@@ -15,7 +15,7 @@ from harness.protocol import Corpus, Protocol, Results, Scorer
 from harness.replay import outputs
 from harness.replay.calibration import band_rows, choose
 from harness.replay.design import read_design
-from harness.replay.drafting import draft_replay
+from harness.replay.draft import draft
 from harness.replay.pool import describe_drops, filter_items, read_items
 from harness.replay.sources import DATASETS, Item
 from harness.replay.summary import flip_tally, window_overruns
@@ -44,7 +44,7 @@ class Replay(Protocol):
 
     @staticmethod
     def init(options: InitOptions) -> Draft:
-        return draft_replay(options)
+        return draft(options)
 
     def inputs(self) -> list[Input]:
         pool = self.design.pool

@@ -10,6 +10,10 @@ DEFAULT_PORT = 8765
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
 DEFAULT_MODEL = "minilm-l6-int8"
 
+ENTAILMENT_MODEL = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+# Of different families, for the protocols that compare models.
+DEFAULT_PAIR = ("google/flan-t5-base", ENTAILMENT_MODEL)
+
 EMBEDDING = "harness.server.embedding"
 TORCH = "harness.server.torch_backend"
 # Each module has `load(name, threads) -> Backend`, and is imported only when one of its models is served.
@@ -19,7 +23,7 @@ LOCAL_MODELS = {
     "google/flan-t5-small": TORCH,
     "google/flan-t5-base": TORCH,
     "facebook/bart-large-mnli": TORCH,
-    "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33": TORCH,
+    ENTAILMENT_MODEL: TORCH,
     "HuggingFaceTB/SmolLM2-135M-Instruct": TORCH,
     "HuggingFaceTB/SmolLM2-360M-Instruct": TORCH,
 }

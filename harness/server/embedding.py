@@ -87,7 +87,7 @@ def _texts(prompt: Prompt) -> list[str]:
 def _topics(question: Question) -> list[str]:
     """What the state is compared with: each option, or the phrase that a question quotes, or all of the question."""
     if isinstance(question, Choice):
-        return [text or name.replace("_", " ") for name, text in question.options.items()]
+        return question.wordings
     quoted = QUOTED.search(question.instructions)
     return [quoted[1] if quoted else question.instructions]
 

@@ -15,6 +15,7 @@ from harness.server.batching import Batcher
 from harness.server.wire import read_request, write_reply
 
 MAX_REQUEST_BYTES = 1 << 20
+ROUTES = "The routes are POST /v1/systemone and GET /v1/models."
 SDK_DEFAULT_MODEL = "jev-latest"
 
 
@@ -42,7 +43,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         if self.path != "/v1/models":
-            return self._refuse(404, "not_found", "The routes are POST /v1/systemone and GET /v1/models.")
+            return self._refuse(404, "not_found", ROUTES)
         listed = [{"name": name, "description": "A local model.", "release_date": ""} for name in self.server.batchers]
         self._send(200, {"models": listed})
 
@@ -53,7 +54,7 @@ class Handler(BaseHTTPRequestHandler):
             return self._refuse(413, "too_large", f"Send a Content-Length of at most {MAX_REQUEST_BYTES:,} bytes.")
         body = self.rfile.read(int(length))
         if self.path != "/v1/systemone":
-            return self._refuse(404, "not_found", "The routes are POST /v1/systemone and GET /v1/models.")
+            return self._refuse(404, "not_found", ROUTES)
         try:
             self._answer(self._decompressed(body))
         except Unanswerable as error:

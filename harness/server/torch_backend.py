@@ -7,7 +7,7 @@ from typing import Any
 from harness.errors import InputError, missing_extra
 from harness.prompts import Choice, Prompt, Question
 from harness.server.backends import LOCAL_MODELS, Backend, Scores, Unanswerable
-from harness.server.torch_prompts import LETTERS, as_text, hypotheses, instruction
+from harness.server.torch_prompts import LETTERS, as_prose, hypotheses, instruction
 
 try:
     import torch
@@ -70,7 +70,7 @@ class _Entailment(_Scorer):
     """The state is the premise. Yes is entailment; a choice weighs its options by their log-odds of entailment."""
 
     def _encode(self, state: object, question: Question) -> list[Encoding]:
-        return [self._tokens(as_text(state), hypothesis) for hypothesis in hypotheses(question)]
+        return [self._tokens(as_prose(state), hypothesis) for hypothesis in hypotheses(question)]
 
     def _logits(self, encodings: list[Encoding], question: Question) -> Any:
         logits = torch.cat([self._model(**encoding).logits for encoding in encodings])

@@ -11,7 +11,7 @@ from recompute.engine.constraints import duplicate_keys, field_violations
 from recompute.engine.database import Database
 from recompute.engine.workspace import Workspace
 from recompute.errors import InputError, plural, suggest
-from recompute.importers import inspect_logs, installing, lm_eval_logs, settings, table, writing
+from recompute.importers import inspect, installing, lm_eval, settings, table, writing
 from recompute.importers.imported import Imported, Request
 from recompute.importers.staging import StagedTable, stage
 from recompute.methods import METHODS
@@ -29,8 +29,8 @@ class Importer:
 
 # Without --from, the first that recognises the first source reads them all.
 IMPORTERS = {
-    "inspect": Importer(inspect_logs.read, inspect_logs.recognises),
-    "lm-eval": Importer(lm_eval_logs.read, lm_eval_logs.recognises),
+    "inspect": Importer(inspect.read, inspect.recognises),
+    "lm-eval": Importer(lm_eval.read, lm_eval.recognises),
     "table": Importer(table.read, lambda _: True),
 }
 

@@ -1,20 +1,21 @@
-"""Reading and replacing the small files that describe a package."""
+"""Reading files within their limits, checking what they hold, and replacing them."""
 
 import json
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from recompute import limits
 from recompute.errors import InputError, reading
-from recompute.limits import MIB
 
 
 def read_text(path: Path, most_bytes: int, shown_as: str | None = None) -> str:
     with reading(shown_as or path):
         if path.stat().st_size > most_bytes:
-            raise InputError(f"{shown_as or path}: larger than the limit of {most_bytes / MIB:g} MiB.")
+            raise InputError(f"{shown_as or path}: larger than the limit of {most_bytes / limits.MIB:g} MiB.")
         return path.read_text(encoding="utf-8-sig")
 
 
@@ -55,3 +56,8 @@ def members(parent: dict[str, Any], key: str, kind: type, where: str, default: A
     return [
         member({key: entry}, key, kind, f"{where}, in a list") for entry in member(parent, key, list, where, default)
     ]
+
+
+def check_expansion(archive: zipfile.ZipFile, path: str) -> None:
+    if sum(entry.file_size for entry in archive.infolist()) > limits.ARCHIVE_BYTES:
+        raise InputError(f"{path}: it expands to more than the limit of {limits.ARCHIVE_BYTES // limits.MIB:,} MiB.")

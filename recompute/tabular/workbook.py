@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from recompute import limits
 from recompute.errors import InputError, listing, reading
+from recompute.package.files import check_expansion
 from recompute.statistics.rounding import rounded
 from recompute.tabular.sheet import ROWS_ABOVE_HEADER, Needed, NumberedRow, Sheet, from_grid, header_place, no_header
 
@@ -30,11 +30,6 @@ def read_workbook(file: Path, path: str, needed: Needed, *, as_displayed: bool) 
         )
     [(name, above)] = headers.items()
     return from_grid(path, _grid(file, path, name, as_displayed), above, needed, "row")
-
-
-def check_expansion(archive: zipfile.ZipFile, path: str) -> None:
-    if sum(entry.file_size for entry in archive.infolist()) > limits.ARCHIVE_BYTES:
-        raise InputError(f"{path}: it expands to more than the limit of {limits.ARCHIVE_BYTES // limits.MIB:,} MiB.")
 
 
 @contextmanager

@@ -19,7 +19,7 @@ SETTINGS = {
     "cuts": Setting(list, "The cuts at which an item with none of its own is judged.", maximum=1),
     "selection": Setting(str, "How the items were chosen.", "unknown", choices=("near-cut", "unselected", "unknown")),
     **RESAMPLING_SETTINGS,
-    "floor": Setting(float, "The flip rate below which flips count as ruled out.", 0.01, minimum=1e-9, maximum=1),
+    "floor": Setting(float, "The flip rate below which flips count as ruled out.", 0.01, maximum=1),
     "near_cut_width": Setting(float, "How far from a cut counts as near it.", 0.05, maximum=1),
     "arms": Setting(int, "Planned calls per item and sweep. Every one must have a row.", minimum=1),
     "sweeps": Setting(int, "Planned sweeps.", minimum=1),

@@ -7,10 +7,11 @@ from recompute import limits
 from recompute.engine.database import literal
 from recompute.errors import InputError, excerpt, plural
 from recompute.importers.imported import Imported, Request
-from recompute.importers.inspect_files import Log, is_log, read_log
-from recompute.importers.inspect_metrics import OWN_METRIC, REDUCER, Claimant, read_metrics
-from recompute.importers.inspect_scores import Series, all_series, unlogged
-from recompute.importers.logs import add_rows, blank_study, files_in, holds_log, own_figure, sql_rows, unique_system
+from recompute.importers.inspect.files import Log, is_log, read_log
+from recompute.importers.inspect.metrics import OWN_METRIC, REDUCER, Claimant, read_metrics
+from recompute.importers.inspect.scores import Series, all_series, unlogged
+from recompute.importers.log_files import files_in, holds_log
+from recompute.importers.log_study import add_rows, blank_study, own_figure, sql_rows, unique_system
 from recompute.package.files import member
 from recompute.tabular.sheet import NumberedRow
 
@@ -92,7 +93,7 @@ def _own_figure(claimants: list[Claimant], columns: set[str]) -> dict[str, str]:
     )
     matches = filter(None, map(REDUCER.fullmatch, sorted(reducers)))
     return own_figure(
-        OWN_METRIC,
+        Path(__file__).with_name(f"{OWN_METRIC}.sql"),
         reducers=sql_rows((match[0], match[1] or match[2], int(match[3] or 0)) for match in matches),
         statistics=", ".join(map(literal, sorted(statistics))),
         **{name: name if name in columns else "null::varchar" for name in ("cluster", "subset")},

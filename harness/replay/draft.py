@@ -32,7 +32,7 @@ class Sources:
     selection: str = "unselected"
 
 
-def draft_replay(options: InitOptions) -> Draft:
+def draft(options: InitOptions) -> Draft:
     model, *others = options.models(DEFAULT_MODEL)
     if others:
         raise InputError(

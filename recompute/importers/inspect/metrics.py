@@ -9,9 +9,10 @@ from functools import cached_property
 from typing import Any
 
 from recompute.errors import excerpt, plural
-from recompute.importers.inspect_files import Log
-from recompute.importers.inspect_scores import Series, as_score
-from recompute.importers.logs import as_number, as_object, claim, optional, unsettled
+from recompute.importers.inspect.files import Log
+from recompute.importers.inspect.scores import Series, as_score
+from recompute.importers.log_study import claim, unsettled
+from recompute.importers.log_values import as_number, as_object, optional
 
 OWN_METRIC = "inspect_metric"
 STATISTICS = {"accuracy": "mean", "bootstrap_std": "bootstrap_stderr"} | {

@@ -6,21 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from recompute.errors import InputError, excerpt
-from recompute.importers import lm_eval_groups as groups
 from recompute.importers.imported import Imported, Request
-from recompute.importers.lm_eval_files import Run, is_results, is_samples, read_runs
-from recompute.importers.lm_eval_tasks import LIKELIHOODS, Printed, Series, printed_metrics, read_task
-from recompute.importers.logs import (
-    add_rows,
-    as_number,
-    blank_study,
-    claim,
-    holds_log,
-    own_figure,
-    sql_rows,
-    unique_system,
-    unsettled,
-)
+from recompute.importers.lm_eval import groups
+from recompute.importers.lm_eval.files import Run, is_results, is_samples, read_runs
+from recompute.importers.lm_eval.tasks import LIKELIHOODS, Printed, Series, printed_metrics, read_task
+from recompute.importers.log_files import holds_log
+from recompute.importers.log_study import add_rows, blank_study, claim, own_figure, sql_rows, unique_system, unsettled
+from recompute.importers.log_values import as_number
 
 MEANS = ("mean", "nanmean")
 
@@ -66,10 +58,14 @@ class _Builder:
         if self.aggregations:
             has_length = any("length" in rows.columns for rows in self.imported.rows)
             listed = sql_rows(sorted(self.aggregations))
-            figures |= own_figure("lm_eval_metric", aggregations=listed, length="length" if has_length else "null")
+            figures |= own_figure(
+                Path(__file__).with_name("lm_eval_metric.sql"),
+                aggregations=listed,
+                length="length" if has_length else "null",
+            )
         if self.members:
             rows = [(group, sorted(systems), tasks) for (group, tasks), systems in sorted(self.members.items())]
-            figures |= own_figure("lm_eval_group", groups=sql_rows(rows))
+            figures |= own_figure(Path(__file__).with_name("lm_eval_group.sql"), groups=sql_rows(rows))
         self.imported.limits.append("The scores are those in the samples. No answer was graded again.")
         return self.imported
 

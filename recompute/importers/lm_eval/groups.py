@@ -3,9 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from recompute.importers.lm_eval_files import Run
-from recompute.importers.lm_eval_tasks import Printed, Series
-from recompute.importers.logs import as_number, optional
+from recompute.importers.lm_eval.files import Run
+from recompute.importers.lm_eval.tasks import Printed, Series
+from recompute.importers.log_values import as_number, optional
 
 # A task's size, and its mean and standard error as printed.
 Member = tuple[int, float, float]

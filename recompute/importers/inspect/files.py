@@ -14,9 +14,10 @@ from typing import Any
 
 from recompute import limits
 from recompute.errors import InputError, excerpt, reading
-from recompute.importers.logs import DIGEST_DIGITS, as_id, as_object, opening, optional
-from recompute.package.files import member, read_json
-from recompute.tabular.workbook import check_expansion
+from recompute.importers.log_files import opening
+from recompute.importers.log_study import DIGEST_DIGITS
+from recompute.importers.log_values import as_id, as_object, nested, optional
+from recompute.package.files import check_expansion, member, read_json
 
 ZIP_ZSTANDARD = 93
 LOCAL_HEADER = struct.Struct("<26xHH")
@@ -44,10 +45,7 @@ class Log:
     reductions: list[Any]
 
     def part(self, *keys: str) -> dict[str, Any]:
-        found = self.header
-        for key in keys:
-            found = optional(found, key, dict, str(self.file))
-        return found
+        return nested(self.header, keys, str(self.file))
 
 
 def is_log(file: Path) -> bool:

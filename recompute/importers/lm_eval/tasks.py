@@ -7,8 +7,9 @@ from typing import Any
 
 from recompute import limits
 from recompute.errors import InputError
-from recompute.importers.lm_eval_files import Run
-from recompute.importers.logs import DIGEST_DIGITS, as_id, as_number, as_object, optional
+from recompute.importers.lm_eval.files import Run
+from recompute.importers.log_study import DIGEST_DIGITS
+from recompute.importers.log_values import as_id, as_number, as_object, optional
 
 NO_FILTER = "none"
 NO_METRICS = frozenset({"samples", "sample_len"})

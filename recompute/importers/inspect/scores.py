@@ -8,8 +8,8 @@ from typing import Any
 
 from recompute import limits
 from recompute.errors import InputError
-from recompute.importers.inspect_files import Log, Sample
-from recompute.importers.logs import as_id, as_number, as_object, optional
+from recompute.importers.inspect.files import Log, Sample
+from recompute.importers.log_values import as_id, as_number, as_object, optional
 
 # The meanings that Inspect gives to letters, and to words in any case.
 LETTERS = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}

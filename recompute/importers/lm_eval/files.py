@@ -8,7 +8,8 @@ from typing import Any
 
 from recompute import limits
 from recompute.errors import InputError
-from recompute.importers.logs import as_object, files_in, is_plain_file, opening, optional
+from recompute.importers.log_files import files_in, is_plain_file, opening
+from recompute.importers.log_values import as_object, nested, optional
 from recompute.package.files import member, read_json
 from recompute.tabular.records import json_lines
 
@@ -23,10 +24,7 @@ class Run:
     sample_files: dict[str, Path]
 
     def part(self, *keys: str) -> dict[str, Any]:
-        found = self.content
-        for key in keys:
-            found = optional(found, key, dict, str(self.file))
-        return found
+        return nested(self.content, keys, str(self.file))
 
     @property
     def model(self) -> str:
