@@ -20,6 +20,7 @@ GROUP_BY = (
     "import duckdb; duckdb.sql(\"select sum(p) from (select max(probability) as p from '{}/*.parquet' "
     'group by item, sweep)").fetchall()'
 )
+READ_CSV = "import duckdb; duckdb.sql(\"select max(columns(*)) from '{}/*.csv'\").fetchall()"
 
 
 def study(scratch, items, shape):
@@ -83,6 +84,8 @@ def interval(_):
         return np.array([time.perf_counter() - start, inside])
 
     ours = np.median([seconds("recompute.statistics.clustered", DRAWS) for _ in range(5)], axis=0)
+    [floor] = side_by_side([python("-c", "import numpy.random")], 5)
+    report("clustered interval, whole process", Timing(ours[0]), "only importing NumPy", floor.seconds)
     for module, function, few, more in (("scipy.stats", "bootstrap", 100, 2100), ("evalci", "cluster_ci", 10, 110)):
         short, long = seconds(module, few), seconds(module, more)
         # Only the time that grows with the resamples is scaled up.
@@ -97,6 +100,8 @@ def validate(scratch):
         [ours] = side_by_side([python("-m", "recompute", "sql", "select count(*) from calls", root)], 5)
         theirs = once(python("-m", "frictionless", "validate", root / "datapackage.json"))
         report(f"validating 1 million rows, {name}", ours, "`frictionless validate`", theirs.seconds, faster=True)
+    [floor] = side_by_side([python("-c", READ_CSV.format(root))], 5)
+    report("validating 1 million rows, CSV", ours, "only reading it in DuckDB", floor.seconds)
 
 
 def harness(_):

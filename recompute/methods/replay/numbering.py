@@ -63,8 +63,9 @@ def band_of(distance: str, bands: list[float]) -> str:
 
 def place_among(column: str, numbers: list[int]) -> str:
     """SQL for the place, from 1, of a column's value among its sorted values."""
-    is_unbroken = bool(numbers) and numbers[-1] - numbers[0] == len(numbers) - 1
-    return f"{column} - {numbers[0] - 1}" if is_unbroken else f"list_position({literal(numbers)}::bigint[], {column})"
+    if not numbers or numbers[-1] - numbers[0] != len(numbers) - 1:
+        return f"list_position({literal(numbers)}::bigint[], {column})"
+    return column if numbers[0] == 1 else f"{column} - {numbers[0] - 1}"
 
 
 def bit_type(bits: int) -> str:

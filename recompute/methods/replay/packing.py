@@ -1,10 +1,11 @@
 """Faster SQL for a large study: one pass makes a row per item, with the calls of all its sweeps as bits of one word.
 
-Each query here returns what the file of its name in relations/ returns, and the tests hold it to that.
+A query that replaces a file of relations/ returns the same rows, apart from the fingerprints, and tests hold it to that.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from textwrap import indent
 
 from recompute.engine.database import literal
 from recompute.engine.relations import Relation
@@ -41,32 +42,22 @@ def relations(study: Study) -> Iterator[Relation]:
     yield Relation(
         "_packed_calls",
         "One row per call, with a bit of its own among its item's calls in all sweeps.",
-        f"select item, cut, position, probability, started_at,\n    1::{bit_type(layout.arms * len(layout.sweeps))} << "
-        f"(({place_among('sweep', layout.sweeps)} - 1) * {layout.arms} + position - 1)::tinyint as bit\n"
-        "from numbered_calls",
+        _packed_calls(layout),
     )
     yield Relation("_item_bits", "One row per item: its calls as bits.", _item_bits(layout), {"stored": "true"})
     yield Relation("_cut_bits", "One row per item and cut: its calls as bits.", _cut_bits(layout))
     plain = study.catalog.relations
     faster = {
-        "sets": _sets(layout),
+        "sets": _sets(layout, "_cut_bits"),
         "set_patterns": _set_patterns(layout),
         "histories": _histories(layout, widths(study)),
         "_item_cuts": _item_cuts(layout),
         "_pair_gaps": _pair_gaps(layout),
     }
     if study.settings["replay"]["resampler"] == "multinomial":
-        faster["clusters"] = "\nunion all\n".join(
-            f"select cut, '{kind}' as history, min(item) as item, count(*) as weight\n"
-            f"from histories group by cut, {kind}"
-            for kind in ("gt", "ge", "distance")
-        )
-        # Only the few items that stand for a history are unpacked.
-        drawn = _sets(layout, "(from _cut_bits semi join clusters using (item, cut))")
-        faster["cluster_sets"] = (
-            f"with sets as (\n{drawn}\n),\nbanded_sets as (\n{plain['banded_sets'].sql}\n)\n{plain['cluster_sets'].sql}"
-        )
+        faster |= {"clusters": _clusters(), "cluster_sets": _cluster_sets(layout, plain)}
     for name, sql in faster.items():
+        # Unpacking the sets again is cheaper than storing them.
         yield Relation(name, plain[name].description, sql, {} if name == "sets" else plain[name].options)
 
 
@@ -80,8 +71,18 @@ def _layout(study: Study) -> Layout | None:
     return Layout([sweep for (sweep,) in sweeps], arms, cuts) if fits and (cuts or with_own_cut == calls) else None
 
 
-def _select(columns: Iterable[str], rest: str) -> str:
-    return "select\n    " + ",\n    ".join(columns) + f"\nfrom {rest}"
+def _select(columns: Iterable[str], source: str) -> str:
+    return "select\n" + indent(",\n".join(columns), "    ") + f"\nfrom {source}"
+
+
+def _nested(sql: str) -> str:
+    return f"(\n{indent(sql, '    ')}\n)"
+
+
+def _packed_calls(layout: Layout) -> str:
+    place = f"({place_among('sweep', layout.sweeps)} - 1) * {layout.arms} + position - 1"
+    bit = f"1::{bit_type(layout.arms * len(layout.sweeps))} << ({place})::tinyint as bit"
+    return _select(["item", "cut", "position", "probability", "started_at", bit], "numbered_calls")
 
 
 def _item_bits(layout: Layout) -> str:
@@ -122,10 +123,10 @@ def _unpacked(layout: Layout, words: str, *columns: str) -> str:
     rows = _select(
         ["sweep", "cut", *bits, *columns], f"{words} as words\ncross join (values {slots}) as slots(sweep, shift)"
     )
-    return f"(\n{rows}\n)\nwhere sent != 0"
+    return f"{_nested(rows)}\nwhere sent != 0"
 
 
-def _sets(layout: Layout, words: str = "_cut_bits") -> str:
+def _sets(layout: Layout, words: str) -> str:
     first = " ".join(f"when {sweep} then first_{slot}" for slot, sweep in enumerate(layout.sweeps))
     unpacked = _unpacked(layout, words, "item", f"case sweep {first} end as first_probability")
     return f"select item, sweep, cut, sent, answered, above, tied, first_probability\nfrom {unpacked}"
@@ -148,7 +149,7 @@ def _histories(layout: Layout, bands: list[float]) -> str:
             if by_distance:
                 parts += [f"width_{slot}", f"(sent >> {slot * layout.arms}) & {layout.mask} = 0"]
             terms.append(f"(hash(hash({', '.join(parts)})) >> 3)")
-        return "\n        + ".join(terms)
+        return "\n    + ".join(terms)
 
     banded = ["*", "above | tied as reached"]
     banded += [f"{band_of(f'abs(first_{slot} - cut)', bands)} as width_{slot}" for slot in layout.slots]
@@ -159,18 +160,31 @@ def _histories(layout: Layout, bands: list[float]) -> str:
         f"{fingerprint(['sent', 'answered', 'reached'], layout.mask)} as ge",
         f"{fingerprint(['answered', 'above', 'tied'], layout.mask & 3, by_distance=True)} as distance",
     ]
-    return _select(columns, f"(\n{_select(banded, '_cut_bits')}\n)")
+    return _select(columns, _nested(_select(banded, "_cut_bits")))
+
+
+def _clusters() -> str:
+    return "\nunion all\n".join(
+        f"select cut, '{kind}' as history, min(item) as item, count(*) as weight\nfrom histories group by cut, {kind}"
+        for kind in ("gt", "ge", "distance")
+    )
+
+
+def _cluster_sets(layout: Layout, plain: Mapping[str, Relation]) -> str:
+    """The plain SQL, on the sets of only those items that stand for a history."""
+    sets = _nested(_sets(layout, "(from _cut_bits semi join clusters using (item, cut))"))
+    return f"with sets as {sets},\nbanded_sets as {_nested(plain['banded_sets'].sql)}\n{plain['cluster_sets'].sql}"
 
 
 def _pair_gaps(layout: Layout) -> str:
     def start(slot: int, position: int) -> str:
         return f"epoch_us(max(started_at) filter ({layout.is_call(slot, position)}))"
 
-    gaps = ",\n        ".join(f"{start(slot, 2)} - {start(slot, 1)}" for slot in layout.slots)
+    gaps = ",\n    ".join(f"{start(slot, 2)} - {start(slot, 1)}" for slot in layout.slots)
     by_item = _select(
-        ["any_value(cut) as cut", f"unnest([\n        {gaps}\n    ]) as gap_us"],
+        ["any_value(cut) as cut", f"unnest([\n    {gaps}\n]) as gap_us"],
         "_packed_calls\nwhere position <= 2 and probability is not null and started_at is not null\ngroup by item",
     )
     cuts = "select declared_cuts.cut, gap_us" if layout.cuts else "select cut, gap_us"
     joined = "\ncross join declared_cuts" if layout.cuts else ""
-    return f"{cuts}\nfrom (\n{by_item}\n){joined}\nwhere gap_us is not null"
+    return f"{cuts}\nfrom {_nested(by_item)}{joined}\nwhere gap_us is not null"
