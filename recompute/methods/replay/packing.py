@@ -1,6 +1,6 @@
 """Faster SQL for a large study: one pass makes a row per item, with the calls of all its sweeps as bits of one word.
 
-A query that replaces a file of relations/ returns the same rows, apart from the fingerprints, and tests hold it to that.
+A query that replaces a file of relations/ returns the same rows, fingerprints aside, and tests hold it to that.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
