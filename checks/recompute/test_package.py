@@ -163,3 +163,13 @@ def test_a_folder_s_name_is_taken_letter_for_letter(tmp_path):
     replay_package(tmp_path / "a1'", "item,probability\na,0.5\nb,0.5\n")
     root = replay_package(tmp_path / "a[1]'", "item,probability\na,0.5\n")
     assert json.loads(run("sql", "select count(*) as n from calls", root, "--format", "json").out) == [{"n": 1}]
+
+
+def test_unreadable_cells_are_not_also_called_empty_or_duplicates(tmp_path):
+    said = run("figures", replay_package(tmp_path, "item,arm,probability\na,1.0,0.4\na,2.0,0.6\n")).err
+    assert said == "responses/s/calls.csv, line 2: arm is '1.0', not an integer (and 1 more row).\n"
+
+
+def test_mixed_line_endings_are_named(tmp_path):
+    result = run("figures", replay_package(tmp_path, "item,arm,probability\na,1,0.4\r\na,2,0.6\nb,1,0.4\r\n"))
+    assert (result.code, "calls.csv: its lines do not all end alike" in result.err) == (2, True)

@@ -9,7 +9,7 @@ import duckdb
 
 from recompute import limits
 from recompute.engine.database import Database, cause, identifier, identifiers, literal, unglobbed
-from recompute.errors import InputError, and_more, excerpt, listing
+from recompute.errors import InputError, and_more, excerpt, listing, reading
 from recompute.package.descriptor import Resource
 from recompute.package.schema import Field, Schema
 from recompute.tabular.delimited import numbered_records
@@ -63,9 +63,9 @@ class Table:
         return f"{resource.path}, line {next(islice(_records(resource), row + 1, None), (row + 2, []))[0]}"
 
 
-def load(database: Database, table: Table) -> list[str]:
-    """Create the table's views. Returns the cells that are not of their type, which are loaded as null."""
-    problems: list[str] = []
+def load(database: Database, table: Table) -> dict[str, str]:
+    """Create the table's views. Returns a message for each column with cells not of its type, which load as null."""
+    problems: dict[str, str] = {}
     if all(part.is_parquet for part in table.parts):
         database.rows(f"create view {table.placed_view} as {_parquet_query(database, table)}")
     elif len(table.parts) > 1:
@@ -76,7 +76,7 @@ def load(database: Database, table: Table) -> list[str]:
     return problems
 
 
-def _load_csv(database: Database, table: Table) -> list[str]:
+def _load_csv(database: Database, table: Table) -> dict[str, str]:
     resource, fields = table.parts[0], table.schema.fields.values()
     _check_header(resource, next(_records(resource), (1, []))[1], table.schema)
     columns = ", ".join(f"{literal(field.name)}: 'varchar'" for field in fields)
@@ -92,10 +92,10 @@ def _load_csv(database: Database, table: Table) -> list[str]:
             "with ordinality as _cells(" + identifiers([*table.schema.fields, "_row"]) + ")"
         )
     except duckdb.Error as error:
-        raise InputError(_ragged_record(resource, len(fields)) or f"{resource.path}: {cause(error)}") from None
+        raise InputError(_ragged_record(resource, len(fields)) or _unreadable(resource, error)) from None
     typed = ", ".join(f"{_from_text(field)} as {identifier(field.name)}" for field in fields)
     database.rows(f"create table {table.placed_view} as select {typed}, 0 as _part, _row - 1 as _row from _text")
-    problems = list(_mistyped(database, table))
+    problems = dict(_mistyped(database, table))
     database.rows("drop table _text")
     return problems
 
@@ -118,7 +118,7 @@ def _without_nan(field: Field, value: str) -> str:
     return f"nullif({value}, 'nan'::double)" if field.type == "number" and not is_bounded else value
 
 
-def _mistyped(database: Database, table: Table) -> Iterator[str]:
+def _mistyped(database: Database, table: Table) -> Iterator[tuple[str, str]]:
     fields = [field for field in table.schema.fields.values() if field.type != "string"]
     if not fields:
         return
@@ -132,7 +132,8 @@ def _mistyped(database: Database, table: Table) -> Iterator[str]:
             f"where {text} is not null and {_from_text(field)} is null and not {is_nan} order by _row limit 1"
         ):
             expected = f"{'an' if field.type == 'integer' else 'a'} {field.type}"
-            yield f"{table.place(0, row)}: {field.name} is {excerpt(found)!r}, not {expected}{and_more(count)}."
+            complaint = f"{field.name} is {excerpt(found)!r}, not {expected}{and_more(count)}"
+            yield field.name, f"{table.place(0, row)}: {complaint}."
 
 
 def _records(resource: Resource) -> Iterator[tuple[int, list[str]]]:
@@ -148,6 +149,15 @@ def _ragged_record(resource: Resource, width: int) -> str | None:
         if len(record) != width:
             return f"{resource.path}, line {line}: {len(record)} cells, but the header has {width}."
     return None
+
+
+def _unreadable(resource: Resource, error: duckdb.Error) -> str:
+    with reading(resource.path), resource.file.open(encoding="utf-8-sig") as stream:
+        while stream.read(limits.MIB):
+            pass
+        if isinstance(stream.newlines, tuple) and "invalid state" in str(error):
+            return f"{resource.path}: its lines do not all end alike. Save it with one kind of line ending."
+    return f"{resource.path}: {cause(error)}"
 
 
 def _check_header(resource: Resource, header: list[str], schema: Schema) -> None:

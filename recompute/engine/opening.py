@@ -1,7 +1,7 @@
 """Opening a study: hashes, types, constraints and keys, with every problem reported at once."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ from recompute.package.declaration import read_declaration
 from recompute.package.descriptor import NAME, Descriptor, Resource
 from recompute.package.files import read_text
 from recompute.package.integrity import broken_seal
-from recompute.package.schema import standard_schema
+from recompute.package.schema import Field, standard_schema
 
 REGISTRATIONS = Input("registrations", ("step", "event", "recorded_at", "declaration_digest", "corpus_digest", "note"))
 LARGE_TABLE_ROWS = 1_000_000
@@ -81,22 +81,27 @@ def _load_tables(study: Study, problems: list[str]) -> None:
         "registrations": REGISTRATIONS
     }
     declared = _tables(study.resources)
+    # Cells that cannot be read load as null, and must not be reported again as empty or as duplicates.
+    mistyped: dict[str, dict[str, str]] = {}
     for name, spec in inputs.items():
         if spec.is_required and name not in declared:
             problems.append(f"{study.declaration.path}: its method needs the table {study.name}.{name}.")
     for name, table in declared.items():
         with _collecting(problems), database.supervised(table.path, timed=False):
             _check_standard_columns(table, inputs.get(name))
-            problems += load(database, table)
+            mistyped[name] = load(database, table)
+            problems += mistyped[name].values()
             tables[name] = table
-            problems += _field_violations(database, table, inputs.get(name))
+            problems += field_violations(database, table, _fields_to_check(table, inputs.get(name), mistyped[name]))
     _add_relations(study)
     for method in () if problems else study.methods:
         if _is_large(study, method.inputs[0].name):
             study.catalog.relations |= {relation.name: relation for relation in method.shortcuts(study)}
     for name, table in tables.items():
         with _collecting(problems), database.supervised(table.path, timed=False):
-            problems += _key_violations(study, table, inputs.get(name), is_sound=not problems)
+            for columns in _keys_to_check(study, table, inputs.get(name), is_sound=not problems):
+                if mistyped[name].keys().isdisjoint(columns):
+                    problems += duplicate_keys(database, table, columns)
             if tables.keys() == declared.keys():
                 for key in table.schema.foreign_keys:
                     problems += dangling_references(database, table, key, tables)
@@ -131,7 +136,7 @@ def _check_standard_columns(table: Table, spec: Input | None) -> None:
         raise InputError(*problems)
 
 
-def _field_violations(database: Database, table: Table, spec: Input | None) -> Iterator[str]:
+def _fields_to_check(table: Table, spec: Input | None, mistyped: Container[str]) -> list[Field]:
     """A package cannot loosen a standard table: the standard constraints apply beside its own."""
     fields = list(table.schema.fields.values())
     fields += [replace(table.schema.fields[name], constraints={"required": True}) for name in table.schema.primary_key]
@@ -140,10 +145,10 @@ def _field_violations(database: Database, table: Table, spec: Input | None) -> I
         fields += [
             replace(field, constraints=standard[field.name].constraints) for field in fields if field.name in standard
         ]
-    return field_violations(database, table, fields)
+    return [replace(f, constraints=f.constraints | {"required": False}) if f.name in mistyped else f for f in fields]
 
 
-def _key_violations(study: Study, table: Table, spec: Input | None, *, is_sound: bool) -> Iterator[str]:
+def _keys_to_check(study: Study, table: Table, spec: Input | None, *, is_sound: bool) -> list[tuple[str, ...]]:
     schema = table.schema
     keys = [schema.primary_key, *((name,) for name, field in schema.fields.items() if field.constraints.get("unique"))]
     proven: tuple[str, ...] = ()
@@ -151,8 +156,7 @@ def _key_violations(study: Study, table: Table, spec: Input | None, *, is_sound:
         keys.append(standard := tuple(name for name in standard_schema(spec.name).primary_key if name in schema.fields))
         if is_sound and _is_large(study, table.name) and any(m.proves_key(study, table.name) for m in study.methods):
             proven = standard
-    for key in {frozenset(key): key for key in keys if key and set(key) != set(proven)}.values():
-        yield from duplicate_keys(study.catalog.database, table, key)
+    return list({frozenset(key): key for key in keys if key and set(key) != set(proven)}.values())
 
 
 def _add_relations(study: Study) -> None:
