@@ -152,12 +152,16 @@ def _ragged_record(resource: Resource, width: int) -> str | None:
 
 
 def _unreadable(resource: Resource, error: duckdb.Error) -> str:
+    if "invalid state" in str(error) and _mixes_line_endings(resource):
+        return f"{resource.path}: its lines do not all end alike. Save it with one kind of line ending."
+    return f"{resource.path}: {cause(error)}"
+
+
+def _mixes_line_endings(resource: Resource) -> bool:
     with reading(resource.path), resource.file.open(encoding="utf-8-sig") as stream:
         while stream.read(limits.MIB):
             pass
-        if isinstance(stream.newlines, tuple) and "invalid state" in str(error):
-            return f"{resource.path}: its lines do not all end alike. Save it with one kind of line ending."
-    return f"{resource.path}: {cause(error)}"
+        return isinstance(stream.newlines, tuple)
 
 
 def _check_header(resource: Resource, header: list[str], schema: Schema) -> None:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 NOTABLE_FAILURES = 0.05
 OVER_PLANNED = "the denominator is the planned responses, not the received ones"
-
 INDEPENDENT = "rows are treated as independent"
+
 RESAMPLING_SETTINGS = {
     "resampler": Setting(str, "How the bootstrap draws.", "items", choices=("items", "multinomial")),
     "seed": Setting(int, "The bootstrap's seed. Without one, a printed interval is at best compatible."),

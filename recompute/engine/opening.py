@@ -94,12 +94,14 @@ def _load_tables(study: Study, problems: list[str]) -> None:
             tables[name] = table
             problems += field_violations(database, table, _fields_to_check(table, inputs.get(name), mistyped[name]))
     _add_relations(study)
-    for method in () if problems else study.methods:
-        if _is_large(study, method.inputs[0].name):
+    # Shortcuts and proofs of keys take the rows to be sound.
+    large = set() if problems else {name for name in inputs if _is_large(study, name)}
+    for method in study.methods:
+        if method.inputs[0].name in large:
             study.catalog.relations |= {relation.name: relation for relation in method.shortcuts(study)}
     for name, table in tables.items():
         with _collecting(problems), database.supervised(table.path, timed=False):
-            for columns in _keys_to_check(study, table, inputs.get(name), is_sound=not problems):
+            for columns in _keys_to_check(study, table, inputs.get(name), may_prove=name in large and not problems):
                 if mistyped[name].keys().isdisjoint(columns):
                     problems += duplicate_keys(database, table, columns)
             if tables.keys() == declared.keys():
@@ -148,13 +150,13 @@ def _fields_to_check(table: Table, spec: Input | None, mistyped: Container[str])
     return [replace(f, constraints=f.constraints | {"required": False}) if f.name in mistyped else f for f in fields]
 
 
-def _keys_to_check(study: Study, table: Table, spec: Input | None, *, is_sound: bool) -> list[tuple[str, ...]]:
+def _keys_to_check(study: Study, table: Table, spec: Input | None, *, may_prove: bool) -> list[tuple[str, ...]]:
     schema = table.schema
     keys = [schema.primary_key, *((name,) for name, field in schema.fields.items() if field.constraints.get("unique"))]
     proven: tuple[str, ...] = ()
     if spec and (spec.counter is None or spec.counter in schema.fields):
         keys.append(standard := tuple(name for name in standard_schema(spec.name).primary_key if name in schema.fields))
-        if is_sound and _is_large(study, table.name) and any(m.proves_key(study, table.name) for m in study.methods):
+        if may_prove and any(method.proves_key(study, table.name) for method in study.methods):
             proven = standard
     return list({frozenset(key): key for key in keys if key and set(key) != set(proven)}.values())
 

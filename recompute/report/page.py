@@ -13,7 +13,7 @@ from recompute.audit.run import AuditResult
 from recompute.audit.verdict import BASES
 from recompute.engine.printing import Cell, PrintedTable
 from recompute.errors import excerpt, plural
-from recompute.output.audit import basis_line, headline
+from recompute.output.audit import basis_line, counted_as, headline
 from recompute.output.terminal import is_numeric
 from recompute.output.text import for_terminal
 from recompute.package.descriptor import PROVENANCE, Descriptor
@@ -70,6 +70,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {"thousands": "{:,}".format, "plural": plural, "excerpt": excerpt, "sentence": _sentence}
     environment.globals |= {
+        "counted_as": counted_as,
         "numeric_columns": _numeric_columns,
         "BASES": BASES,
         "PROVENANCE": PROVENANCE,

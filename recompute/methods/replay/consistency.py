@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from recompute.engine.study import Study
 from recompute.errors import and_more, excerpt, plural
+from recompute.methods.replay.numbering import call_totals
 
 
 def problems(study: Study) -> Iterator[str]:
     path = study.path_of("calls")
-    calls, without_cut = study.rows("select sum(total), sum(total - with_own_cut) from call_counts")[0]
+    calls, with_cut = call_totals(study)
+    without_cut = calls - with_cut
     if not calls:
         yield f"{path}: there are no rows."
     elif without_cut and not study.settings["replay"]["cuts"]:
@@ -23,7 +25,7 @@ def problems(study: Study) -> Iterator[str]:
 
 def has_unique_calls(study: Study) -> bool:
     """A duplicate would be a call without a bit of its own, so counting bits saves a pass over the rows."""
-    calls, with_cut = study.rows("select sum(total), sum(with_own_cut) from call_counts")[0]
+    calls, with_cut = call_totals(study)
     if with_cut not in (0, calls) or (with_cut and not _has_one_cut_an_item(study)):
         return False
     bits, cuts = study.rows("select sum(total * bit_count(sent)), count(distinct cut) from set_patterns")[0]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from recompute.engine.figure import Figure
 from recompute.engine.method import NOTABLE_FAILURES, Finding
 from recompute.engine.printing import counts, number, percent
 from recompute.engine.study import Study
@@ -14,6 +15,10 @@ def findings(study: Study) -> Iterator[Finding]:
     yield from _failures(study)
     yield from _identity(study)
     yield from _declared_limits(study)
+
+
+def is_notable(lost: Figure) -> bool:
+    return bool(lost.numerator and lost.denominator and lost.numerator > NOTABLE_FAILURES * lost.denominator)
 
 
 def _numbering(study: Study) -> Iterator[Finding]:
@@ -51,7 +56,7 @@ def _failures(study: Study) -> Iterator[Finding]:
         causes = listing(f"{total:,} {excerpt(name.partition(': ')[2])}" for name, total in outcomes.items())
         yield Finding("failures", f"{calls - answered:,} of {calls:,} planned calls are unanswered: {causes}.")
     for share in study.figures("ineligible_pairs"):
-        if share.numerator and share.denominator and share.numerator > NOTABLE_FAILURES * share.denominator:
+        if is_notable(share):
             yield Finding(
                 "failures",
                 f"At cut {share.keys['cut']}, {counts(share)} pairs ({percent(share)}) are left out of the flip rate "

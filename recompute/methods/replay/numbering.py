@@ -51,6 +51,12 @@ def relations(study: Study) -> Iterator[Relation]:
     )
 
 
+def call_totals(study: Study) -> tuple[int, int]:
+    """All calls, and those with a cut of their own."""
+    [(calls, with_own_cut)] = study.rows("select sum(total), sum(with_own_cut) from call_counts")
+    return calls or 0, with_own_cut or 0
+
+
 def widths(study: Study) -> list[float]:
     return sorted({*WIDTHS, float(study.settings["replay"]["near_cut_width"])})
 
@@ -105,7 +111,7 @@ def _judged_calls(study: Study) -> str:
     at_every_cut = (
         "select numbered_calls.* replace (declared_cuts.cut as cut) from numbered_calls cross join declared_cuts"
     )
-    calls, with_own_cut = study.rows("select sum(total), sum(with_own_cut) from call_counts")[0]
+    calls, with_own_cut = call_totals(study)
     if with_own_cut in (0, calls):
         return at_own_cut if with_own_cut else at_every_cut
     return f"{at_own_cut} where cut is not null\nunion all\n{at_every_cut} where numbered_calls.cut is null"

@@ -10,9 +10,9 @@ from textwrap import indent
 from recompute.engine.database import literal
 from recompute.engine.relations import Relation
 from recompute.engine.study import Study
-from recompute.methods.replay.numbering import MOST_POSITIONS, band_of, bit_type, place_among, widths
+from recompute.methods.replay.numbering import MOST_POSITIONS, band_of, bit_type, call_totals, place_among, widths
 
-# Each sweep adds an aggregate to the pass, and past this many, grouping by sweep is as fast.
+# Each sweep adds an aggregate to the pass, and a fingerprint has room for the hashes of this many.
 MOST_SWEEPS = 8
 
 
@@ -63,7 +63,7 @@ def relations(study: Study) -> Iterator[Relation]:
 
 def _layout(study: Study) -> Layout | None:
     """None where there are no pairs, the calls do not fit one word, or only some items have a cut of their own."""
-    calls, with_own_cut = study.rows("select sum(total), sum(with_own_cut) from call_counts")[0]
+    calls, with_own_cut = call_totals(study)
     sweeps = study.rows(f"select distinct sweep from call_counts order by sweep limit {MOST_SWEEPS + 1}")
     arms = study.rows("select count(*) from arms")[0][0]
     cuts = [] if with_own_cut else [literal(cut) for (cut,) in study.rows("from declared_cuts order by cut")]
@@ -158,7 +158,7 @@ def _histories(layout: Layout, bands: list[float]) -> str:
         "cut",
         f"{fingerprint(['sent', 'answered', 'above'], layout.mask)} as gt",
         f"{fingerprint(['sent', 'answered', 'reached'], layout.mask)} as ge",
-        f"{fingerprint(['answered', 'above', 'tied'], layout.mask & 3, by_distance=True)} as distance",
+        f"{fingerprint(['answered', 'above', 'tied'], 3, by_distance=True)} as distance",
     ]
     return _select(columns, _nested(_select(banded, "_cut_bits")))
 

@@ -3,9 +3,9 @@
 import re
 
 from recompute.engine.figure import Figure
-from recompute.engine.method import NOTABLE_FAILURES
 from recompute.engine.printing import UNDEFINED, counts, interval, percent
 from recompute.engine.study import Study
+from recompute.methods.replay.findings import is_notable
 from recompute.statistics.exact import items_to_rule_out
 from recompute.statistics.rounding import rounded
 
@@ -36,7 +36,7 @@ def outcome_sentence(study: Study, cut: str) -> str:
         CAVEATS[settings["selection"]],
     ]
     lost = study.figure("ineligible_pairs", cut=cut)
-    if lost.numerator and lost.denominator and lost.numerator > NOTABLE_FAILURES * lost.denominator:
+    if is_notable(lost):
         parts.append(f"{counts(lost)} pairs ({percent(lost)}) were ineligible.")
     if any(window.value == "no" for window in study.figures("within_window")):
         parts.append("A sweep overran its declared window, so the claim is withdrawn.")
