@@ -13,7 +13,7 @@ import pytest
 from checks.harness.mock import Raw
 from checks.harness.support import assert_valid, edit, files, harness, replay_study, resource, rows, statuses
 from checks.support import run as recompute
-from recompute.package.descriptor import RESERVED_STUDIES
+from recompute.format.names import RESERVED_STUDIES
 
 FULL_PLAN = (("sweeps = 1", "sweeps = 3"), ("arms = 2", "arms = 5"))
 

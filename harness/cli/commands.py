@@ -19,6 +19,7 @@ from harness.server.backends import DEFAULT_MODEL, DEFAULT_PORT
 from harness.study import registration
 from harness.study.declaration import load_study
 from harness.study.workspace import open_workspace
+from recompute.format.names import check_study_name, study_name_like
 
 app = typer.Typer(
     help="Pre-register, run and resume a study on a real model. Start with: harness init questions quiz",
@@ -63,7 +64,8 @@ def init(
     if judge is not None and protocol != "questions":
         raise InputError("--judge is for the protocol questions.")
     scaffold.check_vacant(folder)
-    name = scaffold.study_name(folder, study)
+    name = study_name_like(folder.resolve().name) if study is None else study
+    check_study_name(name, "--study")
     draft = protocol_class(protocol).init(InitOptions(name, items or (), model or (), api, base_url, judge, key_env))
     _print([f"Wrote {scaffold.write_draft(folder, name, draft)}", f"Read it, then: harness freeze {folder}"])
 

@@ -1,14 +1,13 @@
 """A study's folder and its declaration."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness.digests import digest
 from harness.errors import InputError
+from recompute.format.names import check_study_name
 from recompute.format.settings import Settings, parse_settings
 
-NAME = re.compile(r"[a-z][a-z0-9_]*")
 # A study keeps the edition that it was frozen in, so that a later release sends the bytes that were sealed.
 # Since 2, a request bounds its probabilities and names its output limit by host, and replay items keep their columns.
 EDITION = 2
@@ -51,8 +50,7 @@ def journal_path(root: Path, name: str) -> Path:
 
 def load_study(root: Path) -> Study:
     path = _find_declaration(root)
-    if not NAME.fullmatch(path.parent.name):
-        raise InputError(f"{path.parent}: a study's name is lower-case letters, digits and _, starting with a letter.")
+    check_study_name(path.parent.name, str(path.parent))
     text, settings = read_declaration(path)
     return Study(root, path.parent.name, text, digest(text.encode()), settings)
 

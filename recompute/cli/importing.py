@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
+from recompute.engine.importing import importables
 from recompute.errors import InputError
+from recompute.methods import METHODS
 from recompute.output.terminal import say
 from recompute.output.text import one_line
 
@@ -17,7 +20,15 @@ def _option(flag: str, metavar: str | None, explanation: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=explanation)
 
 
-@app.command("import")
+class _ImportCommand(TyperCommand):
+    def format_epilog(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Methods, with the columns that choose them"):
+            formatter.write_dl(
+                [(name, table.usual_columns) for name, method in METHODS.items() for table in importables(method)]
+            )
+
+
+@app.command("import", cls=_ImportCommand)
 def import_(
     sources: Annotated[
         list[str],
@@ -31,12 +42,7 @@ def import_(
         str | None,
         _option("--from", "KIND", "table, inspect, lm-eval, helm or trec. By default, what the first source is."),
     ] = None,
-    method: Annotated[
-        str | None,
-        _option(
-            "--method", "NAME", "scores, predictions, comparisons, rankings, replay or grading. By default, what fits."
-        ),
-    ] = None,
+    method: Annotated[str | None, _option("--method", "NAME", "By default, the one that the columns fit.")] = None,
     study: Annotated[str | None, _option("--study", "NAME", "By default, the first source's name.")] = None,
     encoding: Annotated[
         str | None, _option("--encoding", "NAME", "If it is not UTF-8: cp1252, utf-16 and so on.")
@@ -106,15 +112,6 @@ def import_(
     """Make a study from tables (CSV, TSV, JSON, JSON Lines, Parquet, xlsx, text) or from evaluation logs.
 
     Start with: recompute import FILES --preview
-
-    \b
-    The columns decide the method. All may have system, task and epoch (the run), but for replay and grading.
-      scores       item, score
-      predictions  item, prediction, gold
-      comparisons  item, system, versus, outcome (1, 0.5 or 0, for system)
-      rankings     item, document, score; and under --join: item, document, relevance
-      replay       item, probability
-      grading      item, group, grader, verdict
 
     Try: recompute import 'results/{system}.jsonl' --column item=id --derive 'score=grade >= 2' --into review
     """

@@ -12,8 +12,8 @@ from recompute.engine.metric import SELECTORS, Metric, Rules, parse_metric
 from recompute.engine.study import Study
 from recompute.engine.views import parse_view, read_views
 from recompute.errors import InputError, suggest
+from recompute.format.names import NAME
 from recompute.format.schema import standard_schema
-from recompute.package.descriptor import NAME
 from recompute.package.files import read_text
 from recompute.statistics.interval import Resampling
 

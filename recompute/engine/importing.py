@@ -29,6 +29,8 @@ class Importable:
     table: str
     # The columns that hold what was measured. The rows need one of them, and a constant there confirms nothing.
     measures: tuple[str, ...]
+    # What `import --help` says of its columns.
+    usual_columns: str = ""
     # Other names that are read as ours. Only those that can hardly mean anything else.
     spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Names that may mean ours. They are offered in a command, and never read unasked.

@@ -62,6 +62,16 @@ def descriptor_text(descriptor: Mapping[str, Any]) -> str:
     return json.dumps(descriptor, indent=2, ensure_ascii=False) + "\n"
 
 
+def protect_line_endings(root: Path) -> None:
+    """Git would otherwise change every hash in a Windows clone."""
+    file, rules = root / ".gitattributes", b"corpus/** -text\nresponses/** -text\n"
+    held = file.read_bytes() if file.exists() else b""
+    # The last rule that matches wins, so ours must follow any other that speaks of text.
+    _, ours, later = held.replace(b"\r", b"").rpartition(rules)
+    if (not ours or b"text" in later) and not file.is_symlink():
+        file.write_bytes(held + b"\n" * (held[-1:] not in (b"", b"\n")) + rules)
+
+
 def _kind(path: str, *, is_table: bool) -> Entry:
     suffix = PurePosixPath(path).suffix.removeprefix(".").lower()
     if is_table:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from recompute.errors import InputError, suggest
+from recompute.format.names import check_study_name, study_name_like
 from recompute.format.resources import Entry
 from recompute.format.tables import table_files
 from recompute.importers import files, helm, inspect, installing, lm_eval, settings, table
@@ -20,7 +21,7 @@ from recompute.importers.reducing.remote import Remote as Remote
 from recompute.importers.replacing import Former, former_study
 from recompute.importers.table.scope import ShapeError
 from recompute.importers.targets import table_targets
-from recompute.package.descriptor import FILE_NAME, RESERVED_STUDIES, check_study_name
+from recompute.package.descriptor import FILE_NAME
 
 
 @dataclass(frozen=True)
@@ -175,5 +176,4 @@ def _settled(order: Order, former: Former, imported: Imported) -> dict[str, Any]
 
 
 def _name_for(source: Path) -> str:
-    name = re.sub("[^a-z0-9]+", "_", files.fixed_part(source).resolve().stem.lower())[:60].strip("_")
-    return name if name[:1].isalpha() and name not in RESERVED_STUDIES else f"study_{name}".rstrip("_")
+    return study_name_like(files.fixed_part(source).resolve().stem)

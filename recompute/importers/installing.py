@@ -12,9 +12,8 @@ from typing import Any
 
 from recompute import progress
 from recompute.errors import InputError, reading
-from recompute.format.resources import FORMAT, Entry
+from recompute.format.resources import FORMAT, Entry, protect_line_endings
 from recompute.package.descriptor import FILE_NAME, file_inside, read_descriptor
-from recompute.package.example import protect_line_endings
 from recompute.package.integrity import write_descriptor
 
 DRAFTS = ".importing-"

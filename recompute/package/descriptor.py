@@ -9,15 +9,13 @@ from typing import Any
 from recompute import limits
 from recompute.errors import InputError, reading, suggest
 from recompute.format.members import member, members
+from recompute.format.names import NAME, check_study_name
 from recompute.format.resources import FORMAT
 from recompute.format.schema import Schema, parse_schema
 from recompute.package.dialect import Dialect, parse_dialect
 from recompute.package.files import read_json
 
 FILE_NAME = "datapackage.json"
-NAME = re.compile(r"[a-z][a-z0-9_]{0,99}")
-# DuckDB has schemas or catalogs of these names.
-RESERVED_STUDIES = ("main", "memory", "system", "temp", "information_schema", "pg_catalog")
 HASHES = ("md5", "sha1", "sha224", "sha256", "sha384", "sha512")
 PROVENANCE = {
     "authors_rows": "the authors' rows",
@@ -86,14 +84,6 @@ def read_descriptor(package: Path) -> Descriptor:
         if uses > 1:
             raise InputError(f"{file}: two resources are called {name}.")
     return Descriptor(file, source, studies, resources)
-
-
-def check_study_name(name: str, where: str) -> None:
-    if not NAME.fullmatch(name) or name in RESERVED_STUDIES:
-        raise InputError(
-            f"{where}: {name!r} cannot name a study. Use lower-case letters, digits and _, starting with a letter, "
-            f"and none of {', '.join(RESERVED_STUDIES)}."
-        )
 
 
 def _check_nesting(source: dict[str, Any], file: Path) -> None:

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from recompute.errors import InputError, reading
+from recompute.format.resources import protect_line_endings
 from recompute.package.descriptor import FILE_NAME, Descriptor, read_descriptor
 
 
@@ -26,13 +27,3 @@ def copy_example(target: Path) -> None:
             (target / path).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(descriptor.root / path, target / path)
         protect_line_endings(target)
-
-
-def protect_line_endings(root: Path) -> None:
-    """Git would otherwise change every hash in a Windows clone."""
-    file, rules = root / ".gitattributes", b"corpus/** -text\nresponses/** -text\n"
-    held = file.read_bytes() if file.exists() else b""
-    # The last rule that matches wins, so ours must follow any other that speaks of text.
-    _, ours, later = held.replace(b"\r", b"").rpartition(rules)
-    if (not ours or b"text" in later) and not file.is_symlink():
-        file.write_bytes(held + b"\n" * (held[-1:] not in (b"", b"\n")) + rules)

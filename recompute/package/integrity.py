@@ -9,8 +9,9 @@ from typing import Any
 from recompute import progress
 from recompute.errors import InputError, reading
 from recompute.format import resources
+from recompute.format.names import NAME
 from recompute.limits import MIB
-from recompute.package.descriptor import NAME, Descriptor, Resource, file_inside
+from recompute.package.descriptor import Descriptor, Resource, file_inside
 from recompute.package.files import replacing
 
 

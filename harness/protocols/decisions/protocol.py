@@ -18,7 +18,7 @@ from harness.sending.calls import Call
 from harness.sending.limits import RUN_SETTINGS, Limits, read_limits
 from harness.study.declaration import Study
 from harness.tables import CALL_COLUMNS, Credit, Input, Table, column
-from recompute.format.declarations import DECISIONS_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row
 
@@ -34,7 +34,7 @@ class Decisions(Protocol):
         super().__init__(study)
         study.settings.only("title", "methods", "source", "limits", "package", "run", "models", "decisions", "plan")
         decisions = study.settings.table("decisions")
-        decisions.checked(DECISIONS_SETTINGS)
+        decisions.checked(declared_settings("decisions"))
         plan = study.settings.table("plan").only("seed", "source", "license")
         self.repeats = decisions.integer("repeats")
         self.seed = plan.integer("seed")

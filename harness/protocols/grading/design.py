@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from harness.protocols.grading.sampling import KINDS, Quota
 from harness.protocols.grading.wrapper import CLAIM_SLOT, Grader
 from harness.providers.models import Model
-from recompute.format.declarations import GRADING_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.format.settings import Settings
 
 _TOP_LEVEL = ("title", "methods", "source", "limits", "package", "run", "models", "grading", "sample", "prompt")
@@ -42,7 +42,7 @@ def family_of(pin: str) -> str:
 
 def read_design(settings: Settings, models: Sequence[Model]) -> Design:
     settings.only(*_TOP_LEVEL)
-    (grading := settings.table("grading")).checked(GRADING_SETTINGS)
+    (grading := settings.table("grading")).checked(declared_settings("grading"))
     sample = settings.table("sample").only("sources", "seed", "records", "max_characters", "kinds")
     kinds = sample.table("kinds").only(*KINDS)
     prompt = settings.table("prompt").only("question", "threshold", "by_model")

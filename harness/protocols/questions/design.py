@@ -9,8 +9,9 @@ from harness.providers.models import CONNECTION, IDENTITY, Model, read_model
 from harness.providers.prices import PRICES
 from harness.study.declaration import Study
 from harness.tables import Credit
-from recompute.format.questions import QUESTION_SETTINGS, pattern_problem
+from recompute.format.declarations import declared_settings
 from recompute.format.settings import Settings
+from recompute.format.sql import pattern_problem
 
 TABLES = ("questions", "predictions", "items", "prompt", "models", "judge", "run", "package")
 SLOT = re.compile(r"\{([a-z][a-z0-9_]*)\}")
@@ -67,7 +68,7 @@ def read_design(study: Study, models: list[Model]) -> Design:
     if "predictions" not in settings.texts("methods"):
         raise settings.error('methods must be ["predictions", "questions"].')
     questions = settings.table("questions")
-    analysis = questions.checked(QUESTION_SETTINGS)
+    analysis = questions.checked(declared_settings("questions"))
     if problem := pattern_problem(analysis["pattern"]):
         raise questions.error(problem)
     for model in models:

@@ -5,7 +5,7 @@ import string
 from dataclasses import dataclass
 
 from harness.protocols.replay.sources import DATASETS
-from recompute.format.declarations import REPLAY_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.format.settings import Settings
 
 TABLES = ("replay", "provider", "run", "pool", "calibration", "package")
@@ -78,7 +78,7 @@ def read_design(declaration: Settings) -> Design:
 
 def _check_analysis(replay: Settings) -> None:
     """Only `recompute` uses these, but a mistake found after the run would need an addendum."""
-    replay.checked(REPLAY_SETTINGS)
+    replay.checked(declared_settings("replay"))
     replay.text("selection")
     sentences = replay.table("sentences")
     for outcome in sentences.values:

@@ -6,6 +6,7 @@ TABLES = (
     Importable(
         "comparisons",
         measures=("outcome",),
+        usual_columns="item, system, versus, outcome (1, 0.5 or 0, for system); optionally task, epoch",
         guesses={
             "system": ("model_a", "model_1", "system_a", "left"),
             "versus": ("model_b", "model_2", "system_b", "right", "opponent", "baseline"),

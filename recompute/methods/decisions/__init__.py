@@ -11,7 +11,7 @@ from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
 from recompute.engine.study import Study
 from recompute.engine.views import View
-from recompute.format.declarations import DECISIONS_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.methods.decisions import consistency, derivations, findings, origins, samples, tables
 
 
@@ -33,7 +33,7 @@ class Decisions(Method):
         Input("variants", ("case", "variant", "choice", "reference")),
         Input("models", ("model",)),
     )
-    settings = DECISIONS_SETTINGS
+    settings = declared_settings("decisions")
 
     def views(self, study: Study) -> Iterable[View]:
         return [*derivations.derivation_views(study), *origins.origin_views(study)]

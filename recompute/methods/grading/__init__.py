@@ -11,7 +11,7 @@ from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
 from recompute.engine.study import Study
 from recompute.engine.views import View
-from recompute.format.declarations import GRADING_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.methods.grading import blindness, consistency, findings, samples, tables
 
 
@@ -24,7 +24,7 @@ class Grading(Method):
         Input("graders", ("grader", "is_model")),
         Input("sealed_requests", ("item", "grader", "request_digest")),
     )
-    settings = GRADING_SETTINGS
+    settings = declared_settings("grading")
 
     def views(self, study: Study) -> Iterable[View]:
         return [blindness.sealed_items(study)]

@@ -86,6 +86,7 @@ TABLES = (
     Importable(
         "predictions",
         measures=("prediction", "probability"),
+        usual_columns="item, prediction, gold; optionally system, task, epoch (the run)",
         spellings={"probability": ("prob", "p")},
         guesses={
             "prediction": (

@@ -12,7 +12,7 @@ from recompute.engine.method import ITEM_SETTINGS, Finding, Input, Method
 from recompute.engine.metric import Metric, read_metrics
 from recompute.engine.printing import PrintedTable
 from recompute.engine.study import Study
-from recompute.format.questions import QUESTION_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.methods.questions import consistency, findings, tables
 from recompute.methods.questions.correction import CorrectedScore
 
@@ -30,7 +30,7 @@ class Questions(Method):
         Input("planted", ("item", "kind")),
         Input("planted_rulings", ("item", "kind", "probability")),
     )
-    settings: ClassVar = {**QUESTION_SETTINGS, **ITEM_SETTINGS}
+    settings: ClassVar = {**declared_settings("questions"), **ITEM_SETTINGS}
 
     def metrics(self, study: Study) -> Iterable[Metric]:
         yield from super().metrics(study)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from recompute.engine.database import literal
 from recompute.engine.study import Study
 from recompute.errors import and_more, excerpt, named
-from recompute.format.questions import pattern_problem
 from recompute.format.settings import Settings
+from recompute.format.sql import pattern_problem
 
 CALL = "system, task, item, epoch"
 

@@ -8,6 +8,7 @@ TABLES = (
     Importable(
         "rankings",
         measures=("score",),
+        usual_columns="item, document, score; optionally system, task. Under --join: item, document, relevance",
         guesses=GUESSES,
         is_fallback=True,
         layouts={"trec": ("item", "iteration", "document", "rank", "score", "system")},

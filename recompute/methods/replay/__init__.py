@@ -15,7 +15,7 @@ from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
 from recompute.engine.study import Study
 from recompute.engine.views import View, read_views
-from recompute.format.declarations import REPLAY_SETTINGS
+from recompute.format.declarations import declared_settings
 from recompute.format.sql import literal
 from recompute.methods.replay import consistency, findings, numbering, packing, samples, tables, totals
 
@@ -28,7 +28,7 @@ class Replay(Method):
         Input("items", ("item",)),
         Input("usage", ("phase", "calls")),
     )
-    settings = REPLAY_SETTINGS
+    settings = declared_settings("replay")
     default_keys: ClassVar = {"rule": "gt"}
     listed_views = ("ordered_calls", "set_actions", "declared_pairs", "flipped_items", "sweep_tables", "spending")
     reduced_settings: ClassVar = {"resampler": "multinomial"}

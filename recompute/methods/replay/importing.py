@@ -18,6 +18,7 @@ TABLES = (
     Importable(
         "calls",
         measures=("probability",),
+        usual_columns="item, probability",
         spellings={
             "probability": ("prob", "p"),
             "started_at": ("timestamp", "time"),

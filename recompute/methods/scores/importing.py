@@ -37,6 +37,7 @@ TABLES = (
     Importable(
         "scores",
         measures=("score",),
+        usual_columns="item, score; optionally system, task, epoch (the run)",
         guesses={
             "score": (
                 *("correct", "is_correct", "reward", "success", "passed", "pass", "resolved"),
