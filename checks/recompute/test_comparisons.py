@@ -100,3 +100,17 @@ def test_a_long_lopsided_ladder_converges():
     weights = np.ceil(10 ** chance.uniform(0, 3, (20, 2 * rungs)))
     leads = 400 * np.log10(weights[:, :rungs] / weights[:, rungs:])
     assert -np.diff(ratings(columns)[1](weights)) == approx(leads, abs=1e-4)
+
+
+def test_a_system_with_one_of_the_tasks_has_counts_over_all(tmp_path):
+    rows = [["t", 1, "a", "b", 0], ["t", 2, "a", "b", 0.5], ["u", 1, "a", "c", 1]]
+    with opened(tmp_path, "comparisons", f"task,{HEADER}", rows) as study:
+        assert [value(study, name, system="b") for name in ("wins", "losses", "ties")] == [1, 0, 1]
+
+
+@pytest.mark.parametrize(("printed", "cause"), [("50.0%", "ties=loss"), ("66.7%", "ties are dropped")])
+def test_another_way_to_count_ties_is_named(tmp_path, printed, cause):
+    rows = games(*(("a", "b", outcome) for outcome in (1, 1, 0.5, 0)))
+    result = run("check", "s.win_rate[system=a]", printed, package(tmp_path, "comparisons", HEADER, rows))
+    assert result.code == 1
+    assert cause in result.out

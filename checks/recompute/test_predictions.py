@@ -170,3 +170,38 @@ def test_decimal_commas_are_not_taken_for_labels(tmp_path):
     derived = [f"--derive={column}=replace({column}, ',', '.')" for column in ("prediction", "gold")]
     assert run("import", source, "--into", tmp_path / "package", "--study", "s", *derived).code == 0
     assert run("check", "s.mae", "0.375", tmp_path / "package").code == 0
+
+
+@pytest.mark.parametrize("keys", [{}, {"versus": "b"}])
+def test_an_error_is_no_share_even_if_none_is_above_one(tmp_path, keys):
+    answers = {"a": [2, 4, 3, 5] * 5, "b": [2, 4, 3, 4] * 5}
+    rows = [[system, *row] for system, given in answers.items() for row in numbered(given, answers["b"])]
+    with opened(tmp_path, "predictions", f"system,{HEADER}", rows, 'kind = "numbers"') as study:
+        mae = study.figure("mae", system="a", **keys)
+        assert (mae.value, mae.unit, mae.interval.name) == (0.25, "number", "t")
+
+
+def test_a_system_with_one_of_the_tasks_has_counts_over_all(tmp_path):
+    rows = [["a", "t", 1, "x", "x"], ["a", "u", 1, "x", "y"], ["b", "t", 1, "x", "x"]]
+    with opened(tmp_path, "predictions", f"system,task,{HEADER}", rows) as study:
+        assert [value(study, "items", system=system) for system in "ab"] == [2, 1]
+        assert value(study, "confusion", system="b", gold="x", prediction="x") == 1
+
+
+@pytest.mark.parametrize("match", ["values", "exact"])
+def test_classes_may_be_listed_as_the_rows_spell_them(tmp_path, match):
+    rows = numbered([0.5, 1.0, 1.0, 0.0], [0.5, 1.0, 0.0, 0.0])
+    with opened(tmp_path, "predictions", HEADER, rows, f'match = "{match}"') as study:
+        assert value(study, "f1", classes="0.5,1.0") == approx((1 + 2 / 3) / 2)
+        assert value(study, "kappa", classes="0.0,0.5,1.0") == approx(7 / 11)
+
+
+def test_a_confidence_without_a_prediction_is_not_scored_as_wrong(tmp_path):
+    rows = numbered([0.9, 0.1], [0.9, 0.9], [1, 0])
+    with opened(tmp_path, "predictions", "item,probability,confidence,gold", rows) as study:
+        assert value(study, "ece") == approx(0.1)
+
+
+def test_a_blank_text_is_unanswered_in_every_metric(tmp_path):
+    with opened(tmp_path, "predictions", HEADER, numbered(["x y", " ", "c"], ["x y", "d", "e"]), 'kind = "text"') as s:
+        assert [value(s, name, over="received") for name in ("accuracy", "exact_match", "token_f1")] == [0.5] * 3

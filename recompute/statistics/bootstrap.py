@@ -85,8 +85,8 @@ def _percentiles(values: Floats, resampling: Resampling, level: float) -> Interv
     )
 
 
-def _quantiles(ratios: Floats, first: float, second: float) -> Span:
-    low, high = np.quantile(ratios, [first, second])
+def _quantiles(values: Floats, first: float, second: float) -> Span:
+    low, high = np.quantile(values, [first, second])
     return float(low), float(high)
 
 
@@ -149,14 +149,14 @@ def _shared_draws(clusters: int, draws: int, seed: int) -> tuple[Counts, ...]:
     return tuple(_draw_items(clusters, draws, seed))
 
 
-def _monte_carlo(ratios: Floats, resampling: Resampling, tail: float) -> tuple[Span, Span]:
+def _monte_carlo(values: Floats, resampling: Resampling, tail: float) -> tuple[Span, Span]:
     """The range of each end over other seeds.
 
     A percentile of B draws lies at a level of the bootstrap distribution whose square root has a standard error of
     about sqrt((1 − level) / 4B). Working in levels keeps the range right on lumpy and skewed distributions.
     """
     theirs = resampling.draws or ASSUMED_DRAWS
-    error = math.sqrt((1 - tail) / 4 * (1 / theirs + 1 / len(ratios)))
+    error = math.sqrt((1 - tail) / 4 * (1 / theirs + 1 / len(values)))
     centre = math.sqrt(tail + 0.5 / theirs)
     outer, inner = max(0, centre - OUTER_SIGMAS * error) ** 2, min(1, centre + INNER_SIGMAS * error) ** 2
-    return _quantiles(ratios, outer, inner), _quantiles(ratios, 1 - inner, 1 - outer)
+    return _quantiles(values, outer, inner), _quantiles(values, 1 - inner, 1 - outer)

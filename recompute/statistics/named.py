@@ -37,7 +37,8 @@ def default_interval(sample: Ratio | Sample, level: float, resampling: Resamplin
         return clustered_interval(sample, resampling, level)
     if sample.bounds:
         return _robust(sample, level)
-    return replace(named_interval(sample, "t", level, resampling), detail=UNBOUNDED if _is_few(sample) else "")
+    interval = named_interval(sample, "t", level, resampling)
+    return replace(interval, detail=UNBOUNDED) if _is_few_or_skewed(sample) else interval
 
 
 def named_interval(sample: Ratio | Sample, name: str, level: float, resampling: Resampling) -> Interval:
@@ -53,11 +54,9 @@ def named_interval(sample: Ratio | Sample, name: str, level: float, resampling: 
         raise Undefined("the clusters do not vary")
     if name == "bootstrap":
         return percentile_interval(sample.totals, sample.weights, resampling, level)
-    return (
-        textbook.t_interval(sample, level)
-        if name == "t"
-        else textbook.normal_interval(sample.value, sample.stderr, level)
-    )
+    if name == "t":
+        return textbook.t_interval(sample, level)
+    return textbook.normal_interval(sample.value, sample.stderr, level)
 
 
 def as_if_independent(k: float, n: float, level: float) -> list[Interval]:
@@ -65,7 +64,7 @@ def as_if_independent(k: float, n: float, level: float) -> list[Interval]:
     return [interval(k, n, level) for interval in FOR_COUNTS.values()]
 
 
-def _is_few(ratio: Ratio) -> bool:
+def _is_few_or_skewed(ratio: Ratio) -> bool:
     """Cochran's rule, and a floor because a small sample hides its skew."""
     residuals = ratio.totals[:, 0] - ratio.value * ratio.totals[:, 1]
     scaled = residuals / np.abs(residuals).max()

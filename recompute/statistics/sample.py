@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from recompute.statistics.interval import Span
-from recompute.statistics.interval import Undefined as Undefined
+from recompute.statistics.interval import Span, Undefined
 
 Floats = NDArray[np.float64]
 Columns = Mapping[str, NDArray[Any]]

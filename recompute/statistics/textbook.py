@@ -29,6 +29,7 @@ def wald(k: float, n: float, level: float = LEVEL) -> Interval:
 
 
 def jeffreys(k: float, n: float, level: float = LEVEL) -> Interval:
+    """As in statsmodels, the ends are not moved to 0 and 1 where k is 0 or n."""
     from scipy.special import betaincinv
 
     low, high = betaincinv(k + 0.5, n - k + 0.5, [tail_of(level), 1 - tail_of(level)])

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from recompute.engine.figure import Figure
 from recompute.engine.method import ITEM_SETTINGS, Finding, Input, Method
 from recompute.engine.metric import Metric
-from recompute.engine.mistakes import Mistake, on_rows, other_metrics, valued
+from recompute.engine.mistakes import Mistake, on_rows, other_metrics
 from recompute.engine.plot import Plot
 from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
 from recompute.engine.study import Study
 from recompute.methods.comparisons import findings, plots, ratings, samples, tables
-
-STATISTICS = {"ratings": ratings.STATISTIC}
 
 
 class Comparisons(Method):
@@ -21,11 +20,11 @@ class Comparisons(Method):
     folder = Path(__file__).parent
     inputs = (Input("comparisons", ("item", "system", "versus", "outcome"), is_required=True, counter="epoch"),)
     settings = ITEM_SETTINGS
-    statistics = STATISTICS
+    statistics: ClassVar = {"ratings": ratings.STATISTIC}
     listed_views = ("sides",)
 
     def metrics(self, study: Study) -> Iterable[Metric]:
-        return (ratings.Rating.of(metric) if metric.statistic else metric for metric in super().metrics(study))
+        return (ratings.Rating(**vars(each)) if each.name == "rating" else each for each in super().metrics(study))
 
     def main_metric(self, study: Study) -> str:
         return "win_rate"
@@ -39,9 +38,6 @@ class Comparisons(Method):
 
     def mistakes(self, study: Study, figure: Figure) -> Iterator[Mistake]:
         yield from other_metrics(study, figure, [("wins", "losses", "ties")])
-        if figure.metric == "win_rate" and (wins := study.find("wins", **figure.keys)) and figure.denominator:
-            share = valued(figure, float(wins.value or 0) / float(figure.denominator))
-            yield Mistake("a tie counts as a loss, not as half a win", share)
         if figure.unit != "count":
             yield from on_rows(study, figure, "failures", "padded_comparisons", {"ties are dropped": "outcome != 0.5"})
 

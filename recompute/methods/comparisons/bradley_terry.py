@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recompute.errors import excerpt, listing
-from recompute.statistics.sample import Columns, Floats, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Floats, Weighted
 from recompute.statistics.weighted import Groups, quotient, total
 
 MEAN, POINTS = 1000, 400 / math.log(10)

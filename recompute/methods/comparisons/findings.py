@@ -54,4 +54,5 @@ def _self_comparisons(study: Study) -> Iterator[str]:
         "select list(distinct system order by system), sum(weight) from item_outcomes where system = versus "
         "having count(*) > 0"
     ):
-        yield f"{plural(total, 'comparison')} of a system with itself are left out: {listing(map(excerpt, systems))}."
+        named = listing(map(excerpt, systems))
+        yield f"The figures leave out {plural(total, 'comparison')} of a system with itself: {named}."

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -11,7 +11,6 @@ from recompute.engine.calculator import Calculator, Derived
 from recompute.engine.counting import count
 from recompute.engine.figure import Figure, remembered
 from recompute.engine.keys import Keys, NoSuchFigure, without
-from recompute.engine.metric import Metric
 from recompute.errors import suggest
 from recompute.methods.comparisons.bradley_terry import ratings
 from recompute.statistics.bootstrap import replicate_interval, replicates
@@ -36,10 +35,6 @@ class Fit:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Rating(Derived):
-    @classmethod
-    def of(cls, metric: Metric) -> "Rating":
-        return cls(**{field.name: getattr(metric, field.name) for field in fields(metric)})
-
     def figure(self, calculator: Calculator, keys: Keys) -> Figure:
         for key in without(keys, "system", "task"):
             raise NoSuchFigure(f"rating has no key called {key}. {suggest(key, ('system', 'task'))}")

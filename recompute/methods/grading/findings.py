@@ -31,9 +31,12 @@ def findings(study: Study) -> Iterator[Finding]:
         yield Finding(
             "one_family", f"All graders are of one model family, {family}: they may well share their mistakes."
         )
+    one_answer = []
     if study.has("verdicts"):
         yield from _from_verdicts(study)
-    yield from list(_one_answer(study) if study.has("verdicts") else ()) or _weak_separation(study)
+        one_answer = list(_one_answer(study))
+    # A grader with one answer separates nothing, which need not be said twice.
+    yield from one_answer or _weak_separation(study)
 
 
 def _from_verdicts(study: Study) -> Iterator[Finding]:

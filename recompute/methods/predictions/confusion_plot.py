@@ -6,6 +6,7 @@ from recompute.engine.metric import Metric, Rules
 from recompute.engine.plot import MOST_PANELS, DrawnTable, Plot, Shaded, left_out
 from recompute.engine.printing import Cell, counts
 from recompute.engine.study import Study
+from recompute.methods.predictions.statistics.labels import in_order
 from recompute.plotting.series import is_of, series, series_title
 
 MOST_CLASSES = 12
@@ -29,7 +30,7 @@ def confusion_plot(study: Study) -> Plot:
         + left_out(len(classes), len(every), "panels, each task's best system first,")
         + left_out(MOST_CLASSES, most, "classes, those with most errors first,")
     )
-    panels = [_matrix(study, figure, sorted(found[:MOST_CLASSES], key=_in_order)) for figure, found in classes if found]
+    panels = [_matrix(study, figure, in_order(found[:MOST_CLASSES])) for figure, found in classes if found]
     return Plot("Confusion matrices", caption, panels)
 
 
@@ -38,10 +39,6 @@ def _classes(study: Study, figure: Figure) -> list[str]:
     missed = "sum(weight * (not is_right)::integer)"
     sql = f"select gold from labelled where {is_of(figure)} group by gold order by {missed} desc, gold"
     return [label for (label,) in study.rows(sql)]
-
-
-def _in_order(label: str) -> tuple[bool, int, str]:
-    return not label.isdecimal(), len(label) if label.isdecimal() else 0, label
 
 
 def _matrix(study: Study, figure: Figure, classes: list[str]) -> DrawnTable:

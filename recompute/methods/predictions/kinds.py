@@ -16,6 +16,7 @@ SHORT_TEXTS = {"exact_match", "token_f1"}
 # With the library that each needs.
 LONG_TEXTS = {"bleu": "sacrebleu", "chrf": "sacrebleu", "rouge": "rouge_score", "wer": "jiwer"}
 
+# By kind: the metrics that `figures` lists, and then those that can only be asked for.
 LISTED = {
     "labels": {"accuracy", *CLASSES, *RATERS},
     "numbers": {*NUMBERS, "krippendorff"},

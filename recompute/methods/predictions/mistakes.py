@@ -31,7 +31,7 @@ FAMILIES = (
 MOST_CLASSES = 6
 # 99% of a normal distribution lies within this many standard deviations.
 GUESSING_REACH = 2.576
-UNLISTED = "prediction not in (select gold from {rows} where gold is not null)"
+NO_CLASS = "prediction not in (select gold from {rows} where gold is not null)"
 
 
 def mistakes(study: Study, figure: Figure) -> Iterator[Mistake]:
@@ -51,15 +51,16 @@ def mistakes(study: Study, figure: Figure) -> Iterator[Mistake]:
 
 def _failures(study: Study, figure: Figure, *, is_labels: bool) -> Iterator[Mistake]:
     """An answer that is no class of the gold labels is a failure as much as a missing one."""
-    has_unlisted = is_labels and holds(study, f"{ROWS} where {UNLISTED.format(rows=ROWS)}")
+    has_stray = is_labels and holds(study, f"{ROWS} where {NO_CLASS.format(rows=ROWS)}")
     has_missing = holds(study, f"{ROWS} where prediction is null") and study.has("predictions", "prediction")
     kinds = {"unanswered items": "prediction is null"} if has_missing else {}
-    kinds |= {"answers that are no class": f"(prediction is null or {UNLISTED})"} if has_unlisted else {}
-    classes = remembered_rows(study, f"select distinct gold from {ROWS} where gold is not null order by all limit 7")
+    kinds |= {"answers that are no class": f"(prediction is null or {NO_CLASS})"} if has_stray else {}
+    golds = f"select distinct gold from {ROWS} where gold is not null order by all limit {MOST_CLASSES + 1}"
+    classes = remembered_rows(study, golds)
     changes = {}
     for which, failed in kinds.items():
         answered = f"select * replace (if({failed}, ANSWER, prediction) as prediction) from {{rows}}"
-        if UNLISTED in failed or "over" not in figure.keys:
+        if NO_CLASS in failed or "over" not in figure.keys:
             changes[f"{which} are dropped"] = f"select * from {{rows}} where not {failed}"
         changes[f"{which} count as right"] = answered.replace("ANSWER", "gold")
         for (name,) in classes if is_labels and len(classes) <= MOST_CLASSES else ():

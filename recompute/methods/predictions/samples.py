@@ -33,11 +33,8 @@ def sources(study: Study, figure: Figure) -> list[Source]:
         shown = ("item", *present(study, "predictions", "task"), "answers")
         return [Source("Items with several answers, those in dispute first.", RATINGS, shown, "all_agree")]
     if "versus" in keys:
-        sql, description = (
-            PAIRS.format(versus=literal(keys["versus"])),
-            "Items that both answered, disagreements first.",
-        )
-        return [Source(description, sql, (*series, "prediction", "versus_prediction"), "agree")]
+        sql, shown = PAIRS.format(versus=literal(keys["versus"])), (*series, "prediction", "versus_prediction")
+        return [Source("Items that both answered, disagreements first.", sql, shown, "agree")]
     shown = (*series, "prediction", "gold")
     if figure.metric in ("unanswered", "items"):
         return [

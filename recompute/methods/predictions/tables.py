@@ -7,6 +7,7 @@ from recompute.engine.printing import Cell, PrintedTable, counts, number, span
 from recompute.engine.study import Study
 from recompute.methods import leaderboard
 from recompute.methods.predictions import kinds
+from recompute.methods.predictions.statistics.labels import in_order
 from recompute.methods.summaries import Column, beside, by_keys, figure_table, value, within
 
 MOST_MATRICES, MOST_FACTOR_VALUES = 4, 12
@@ -61,7 +62,8 @@ def _series(study: Study) -> list[Figure]:
 
 def _summary(study: Study, title: str, titles: dict[str, str], note: str) -> PrintedTable | None:
     """The main metric comes first, with its interval."""
-    names = sorted(filter(kinds.listed_names(study).__contains__, titles), key=lambda name: name != study.main_metric)
+    listed = kinds.listed_names(study)
+    names = sorted((name for name in titles if name in listed), key=lambda name: name != study.main_metric)
     if not names:
         return None
     columns = {"Items": value, titles[names[0]]: beside(study, names[0]), "95% interval": beside(study, names[0], span)}
@@ -95,7 +97,7 @@ def _by_class(study: Study) -> PrintedTable | None:
 def _confusions(study: Study) -> Iterator[PrintedTable]:
     if "confusion" not in kinds.listed_names(study) or len(series := _series(study)) > MOST_MATRICES:
         return
-    classes = [label for (label,) in study.rows("select label from listed_classes order by length(label), label")]
+    classes = in_order(label for (label,) in study.rows("select label from listed_classes"))
     for keys in (figure.keys for figure in series):
         rows: list[list[Cell | str]] = [
             [gold, *(number(study.find("confusion", **keys, gold=gold, prediction=given)) for given in classes)]

@@ -29,10 +29,8 @@ def judge_failure(study: Study) -> str | None:
         is_used = study.rows("select count(probability) from padded_rulings")[0][0]
         return "It has not ruled on both kinds of planted answer, so its errors are unknown." if is_used else None
     errors = f"It accepted {counts(accepts)} planted wrong answers, and rejected {counts(rejects)} right ones"
-    rates, most = (
-        [share_of(rate, LEVEL) for rate in (accepts, rejects)],
-        study.settings["questions"]["judge_most_errors"],
-    )
+    rates = [share_of(rate, LEVEL) for rate in (accepts, rejects)]
+    most = study.settings["questions"]["judge_most_errors"]
     if max(rate.value for rate in rates) > most:
         return f"{errors}; the declared limit for either is {100 * most:g}%."
     return f"{errors}, which does not show that it does better than chance." if youden_low(*rates) <= 0 else None

@@ -13,4 +13,4 @@ with counted as (
 
 select system, task, total as value from counted
 union all
-select system, null, sum(total) from counted group by system having count(task) > 1
+select system, null, sum(total) from counted where (select count(distinct task) from counted) > 1 group by system

@@ -16,4 +16,4 @@ with cells as (
 
 select system, task, items as value from cells
 union all
-select system, null, sum(items) from cells group by system having count(task) > 1
+select system, null, sum(items) from cells where (select count(distinct task) from cells) > 1 group by system

@@ -1,7 +1,7 @@
 -- Expected calibration error: the gap between mean confidence and accuracy in each bin, weighted by the bin's share of
 -- the items. Bins of equal `width` include their upper edge; in bins of equal `mass`, equal confidences stay together.
--- Rows with no column `confidence` give the probability of the positive class, against its frequency. Items with no
--- probability are left out.
+-- Where no prediction has a `confidence`, it takes the probability of the positive class, against its frequency. Items
+-- with no probability are left out.
 -- statistic: ece
 -- unit: rate
 -- better: lower
@@ -12,7 +12,7 @@
 -- tally: answer_tally
 -- spelt: Expected calibration error; Calibration error; ECE-{k} [bins={k}]; Adaptive ECE [binning=mass]
 -- spelt: AdaECE [binning=mass]
-with stated as (select count(confidence) > 0 as has_confidence from answers)
+with stated as (select count(confidence) filter (is_answered) > 0 as has_confidence from answers)
 
 select system, task, item, cluster, weight, confidence, is_right as came_true, confidence is not null as is_counted
 from answers

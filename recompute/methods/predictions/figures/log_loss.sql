@@ -1,5 +1,6 @@
 -- The mean of minus the natural logarithm of the probability given to the truth. As in scikit-learn, that is at least
 -- 2^-52. Items with no probability are left out.
+-- unit: number
 -- better: lower
 -- key: over received
 -- pooled: task

@@ -1,4 +1,5 @@
 -- The mean absolute gap between the prediction and the gold. Items with no numeric prediction are left out.
+-- unit: number
 -- better: lower
 -- key: over received
 -- pooled: task

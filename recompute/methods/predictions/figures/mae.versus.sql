@@ -1,4 +1,5 @@
 -- The mean absolute gap between two systems. An item that either left unanswered is dropped.
+-- unit: number
 -- better: lower
 -- key: system text, required
 -- key: versus text, required

@@ -6,7 +6,8 @@ import numpy as np
 
 from recompute.engine.keys import Keys
 from recompute.methods.predictions.statistics import labels, numbers, probabilities, raters, text
-from recompute.statistics.sample import Columns, Statistic, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Statistic, Weighted
 
 Prepare = Callable[[Columns, Keys], Weighted]
 

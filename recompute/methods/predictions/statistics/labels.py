@@ -1,5 +1,6 @@
 """Statistics of a confusion matrix. They follow scikit-learn, but for being undefined where it warns."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from recompute.engine.keys import Keys
 from recompute.errors import excerpt
-from recompute.statistics.sample import Columns, Floats, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Floats, Weighted
 from recompute.statistics.weighted import Codes, Groups, quotient, total
 
 # What the SQL gives in place of a missing prediction. It is no class, and equals no gold label.
@@ -47,7 +49,9 @@ def _classes(columns: Columns, keys: Keys) -> list[str]:
     seen = in_order([*columns["gold"], *columns["prediction"]])
     if not keys.get("classes"):
         return seen
-    named = list(dict.fromkeys(name.strip() for name in keys["classes"].split(",") if name.strip()))
+    given = filter(None, map(str.strip, keys["classes"].split(",")))
+    # The rows' label 1.0 is spelt 1 by now, unless labels match exactly.
+    named = list(dict.fromkeys(name if name in seen else re.sub(r"^(-?\d+)\.0+$", r"\1", name) for name in given))
     if set(named).isdisjoint(seen):
         raise Undefined(f"no row has any of the classes {excerpt(keys['classes'])}")
     return named

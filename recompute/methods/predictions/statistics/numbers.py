@@ -3,7 +3,8 @@
 import numpy as np
 
 from recompute.engine.keys import Keys
-from recompute.statistics.sample import Columns, Floats, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Floats, Weighted
 from recompute.statistics.weighted import Codes, Groups, coded, midranks, quotient, total
 
 # A variance under this share of the mean square is what rounding leaves of none.

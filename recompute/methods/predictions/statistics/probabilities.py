@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from recompute import limits
 from recompute.engine.keys import Keys
-from recompute.statistics.sample import Columns, Floats, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Floats, Weighted
 from recompute.statistics.weighted import Groups, coded, quotient, total
 
 

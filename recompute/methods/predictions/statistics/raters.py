@@ -8,7 +8,8 @@ import numpy as np
 
 from recompute.engine.keys import Keys
 from recompute.methods.predictions.statistics.labels import in_order, places
-from recompute.statistics.sample import Columns, Floats, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Floats, Weighted
 from recompute.statistics.weighted import Groups, midranks, quotient, total
 
 # The ratio level has no shortcut through the margins: it needs the distance between every two values.

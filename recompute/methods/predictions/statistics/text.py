@@ -9,7 +9,8 @@ import numpy as np
 
 from recompute.engine.keys import Keys
 from recompute.errors import InputError, needs_extra
-from recompute.statistics.sample import Columns, Floats, Undefined, Weighted
+from recompute.statistics.interval import Undefined
+from recompute.statistics.sample import Columns, Floats, Weighted
 from recompute.statistics.weighted import quotient, total
 
 # Systems share their references, often their outputs too, and every paired comparison reads both again.

@@ -4,7 +4,7 @@
 -- undefined: the cost of some calls is unknown
 select
     system,
-    case when bool_and(cost_usd is not null or status like 'http\_%' escape '\')
+    case when bool_and(cost_usd is not null or starts_with(coalesce(status, ''), 'http_'))
         then coalesce(sum(cost_usd::decimal(38, 14)), 0)
     end as value
 from asked_calls

@@ -9,4 +9,4 @@ with counted as (
 
 select system, task, queries as value from counted
 union all
-select system, null, sum(queries) from counted group by system having count(task) > 1
+select system, null, sum(queries) from counted where (select count(distinct task) from counted) > 1 group by system

@@ -8,8 +8,8 @@ with sent as (
 )
 
 select
-    case when bool_and(cost_usd is not null or status like 'http\_%' escape '\')
+    case when bool_and(cost_usd is not null or starts_with(coalesce(status, ''), 'http_'))
         then coalesce(sum(cost_usd::decimal(38, 14)), 0)
     end as value
 from sent
-where status != 'not_sent'
+where status is distinct from 'not_sent'
