@@ -108,3 +108,8 @@ def test_any_cell_opens_and_the_paper_s_text_stays_text(root):
         assert re.search("not checked printed 13.5.*is called.*<img", page.locator("dialog").inner_text(), re.DOTALL)
         assert page.locator("h1").inner_text() == "Two systems <img src=x onerror=alert(1)>"
         assert (page.locator("img").count(), overflow(page)) == (0, 0)
+
+
+def test_a_row_of_the_labels_file_that_binds_nothing_is_shown(root):
+    (labels := root / "labels.csv").write_text("label,means\nAbsent,[system=a]\n")
+    assert re.search("labels file were not used:.*Absent", report(root, "--labels", labels).text)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rich.console import Console
+from rich.text import Text
 
 from recompute.audit.comparison import COMPATIBLE, CONFIRMED, DIFFERS, NOT_RECOMPUTABLE
 from recompute.audit.run import AuditResult, tally
@@ -17,7 +18,7 @@ from recompute.package.descriptor import PROVENANCE
 
 STYLES = {CONFIRMED: "green", COMPATIBLE: "cyan", DIFFERS: "red", NOT_RECOMPUTABLE: "yellow"}
 STUDY_COLUMNS = ("study", "confirmed", "compatible", "differs", "not recomputable", "rests on")
-CLAIM_COLUMNS = ("verdict", "printed", "recomputed", "figure", "where", "note")
+CLAIM_COLUMNS = ("printed", "recomputed", "figure", "where", "note")
 
 
 def counted_as(verdict: str, count: int) -> str:
@@ -93,9 +94,19 @@ def rests_on(verdicts: Iterable[Verdict]) -> str:
     )
 
 
+def basis_of(verdict: Verdict) -> str:
+    rows = " and ".join(PROVENANCE[kind] for kind in verdict.provenance)
+    is_checked = verdict.verdict != NOT_RECOMPUTABLE
+    return f"By {BASES[verdict.basis]}; rests on {rows}." if is_checked and verdict.basis and rows else ""
+
+
 def print_audit(out: Console, result: AuditResult, *, everything: bool) -> None:
-    paragraph(out, styled(headline(result), f"bold {('green', 'red', 'yellow')[result.exit_code]}"))
+    print_headline(out, headline(result), result.exit_code)
     print_details(out, result, everything=everything)
+
+
+def print_headline(out: Console, text: str, exit_code: int) -> None:
+    paragraph(out, styled(text, f"bold {('green', 'red', 'yellow')[exit_code]}"))
 
 
 def print_details(out: Console, result: AuditResult, *, everything: bool) -> None:
@@ -113,7 +124,8 @@ def print_details(out: Console, result: AuditResult, *, everything: bool) -> Non
     for kind in [DIFFERS, *unsettled, *([COMPATIBLE, CONFIRMED] if everything else [])]:
         if verdicts := [verdict for verdict in result.verdicts if verdict.verdict == kind]:
             heading(out, kind.replace("_", " ").capitalize(), f"bold {STYLES[kind]}")
-            _print_claims(out, verdicts, in_brief=kind in (CONFIRMED, COMPATIBLE))
+            print_claims = _print_in_brief if kind in (CONFIRMED, COMPATIBLE) else _print_in_full
+            print_claims(out, verdicts)
     for title, notes in (("Findings", _findings(result)), ("Limits", _limits(result) if everything else {})):
         if notes:
             heading(out, title)
@@ -125,26 +137,31 @@ def print_details(out: Console, result: AuditResult, *, everything: bool) -> Non
         heading(out, "--all lists every claim, why some are not recomputable, and each study's limits.", "dim")
 
 
+def printed_and_given(verdict: Verdict) -> list[Text]:
+    """What follows a claim's name or place."""
+    given = [styled(", the rows give "), styled(verdict.recomputed, "bold")] if verdict.recomputed else []
+    return [styled(": printed "), styled(verdict.claim.printed, "bold"), *given]
+
+
 def print_verdict(out: Console, verdict: Verdict) -> None:
     """One claim, as `check` shows it."""
-    rows_give = f", the rows give {verdict.recomputed}" if verdict.recomputed else ""
     word = styled(verdict.verdict.replace("_", " "), f"bold {STYLES[verdict.verdict]}")
-    paragraph(out, word, f": printed {verdict.claim.printed}{rows_give}.")
+    paragraph(out, word, *printed_and_given(verdict), ".")
     paragraph(
         out, verdict.figure.name if verdict.figure and not verdict.claim.is_sql else verdict.claim.figure, indent=2
     )
     if verdict.note:
         paragraph(out, verdict.note, indent=2)
-    if verdict.basis and (sources := rests_on([verdict])):
-        paragraph(out, styled(f"By {BASES[verdict.basis]}; rests on {sources}.", "dim"), indent=2)
+    if basis := basis_of(verdict):
+        paragraph(out, styled(basis, "dim"), indent=2)
 
 
 def markdown_audit(result: AuditResult, *, everything: bool) -> str:
-    parts = [
-        f"## {for_markdown(headline(result))}",
-        markdown_grid(STUDY_COLUMNS, list(_study_rows(result))),
-        basis_line(result),
-    ]
+    return f"## {for_markdown(headline(result))}\n\n{markdown_details(result, everything=everything)}"
+
+
+def markdown_details(result: AuditResult, *, everything: bool) -> str:
+    parts = [markdown_grid(STUDY_COLUMNS, list(_study_rows(result))), basis_line(result)]
 
     def bullets(title: str, messages: list[str]) -> None:
         if messages:
@@ -153,8 +170,8 @@ def markdown_audit(result: AuditResult, *, everything: bool) -> str:
     bullets("Cannot be used", result.errors)
     bullets("Not as sealed", result.damage)
     for kind in (DIFFERS, NOT_RECOMPUTABLE, COMPATIBLE, *([CONFIRMED] if everything else [])):
-        if rows := [_claim_row(verdict)[1:] for verdict in result.verdicts if verdict.verdict == kind]:
-            title, table = kind.replace("_", " ").capitalize(), markdown_grid(CLAIM_COLUMNS[1:], rows)
+        if rows := [_claim_row(verdict) for verdict in result.verdicts if verdict.verdict == kind]:
+            title, table = kind.replace("_", " ").capitalize(), markdown_grid(CLAIM_COLUMNS, rows)
             folded = f"<details><summary>{title} ({len(rows)})</summary>\n\n{table}\n\n</details>"
             parts.append(f"### {title}\n\n{table}" if kind == DIFFERS else folded)
     for title, notes in (("Findings", _findings(result)), ("Limits", _limits(result))):
@@ -170,32 +187,18 @@ def _study_rows(result: AuditResult) -> Iterator[list[str]]:
 
 def _claim_row(verdict: Verdict) -> list[str]:
     claim = verdict.claim
-    return [
-        verdict.verdict,
-        claim.printed,
-        verdict.recomputed or "",
-        claim.figure,
-        claim.where or claim.place,
-        verdict.note,
-    ]
+    return [claim.printed, verdict.recomputed or "", claim.figure, claim.where or claim.place, verdict.note]
 
 
-def _print_claims(out: Console, verdicts: list[Verdict], *, in_brief: bool) -> None:
-    if in_brief:
-        width = 6 if any(verdict.note for verdict in verdicts) else 5
-        grid(out, CLAIM_COLUMNS[1:width], [_claim_row(verdict)[1:width] for verdict in verdicts])
-        return
+def _print_in_brief(out: Console, verdicts: list[Verdict]) -> None:
+    columns = CLAIM_COLUMNS if any(verdict.note for verdict in verdicts) else CLAIM_COLUMNS[:-1]
+    grid(out, columns, [_claim_row(verdict)[: len(columns)] for verdict in verdicts])
+
+
+def _print_in_full(out: Console, verdicts: list[Verdict]) -> None:
     for verdict in verdicts:
         claim = verdict.claim
-        rows_give = [styled(", the rows give "), styled(verdict.recomputed, "bold")] if verdict.recomputed else []
-        paragraph(
-            out,
-            styled(claim.figure or verdict.study or ""),
-            ": printed ",
-            styled(claim.printed, "bold"),
-            *rows_give,
-            indent=2,
-        )
+        paragraph(out, claim.figure or verdict.study or "", *printed_and_given(verdict), indent=2)
         paragraph(out, styled(f"{claim.where} ({claim.place})" if claim.where else claim.place, "dim"), indent=4)
         if verdict.note:
             paragraph(out, verdict.note, indent=4)

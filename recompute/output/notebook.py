@@ -8,18 +8,19 @@ from recompute.output.audit import CLAIM_COLUMNS
 from recompute.output.text import for_terminal
 
 MOST_ROWS = 30
+COLUMNS = ("verdict", *CLAIM_COLUMNS)
 ORDER = (DIFFERS, NOT_RECOMPUTABLE, COMPATIBLE, CONFIRMED)
 
 
 def audit_html(headline: str, problems: Sequence[str], claims: Sequence[Mapping[str, str | None]]) -> str:
     shown = sorted(claims, key=lambda claim: ORDER.index(claim["verdict"] or ""))[:MOST_ROWS]
-    body = "".join(_row("td", (claim[column] or "" for column in CLAIM_COLUMNS)) for claim in shown)
+    body = "".join(_row("td", (claim[column] or "" for column in COLUMNS)) for claim in shown)
     rest = [f"And {len(claims) - len(shown):,} more: .claims has them all."] if len(claims) > len(shown) else []
     # The two classes keep MathJax from reading the text between two prices as a formula.
     return (
         f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{_text(headline)}</strong></p>'
         f"{_paragraphs(problems[:MOST_ROWS])}"
-        f"<table><thead>{_row('th', CLAIM_COLUMNS)}</thead><tbody>{body}</tbody></table>{_paragraphs(rest)}</div>"
+        f"<table><thead>{_row('th', COLUMNS)}</thead><tbody>{body}</tbody></table>{_paragraphs(rest)}</div>"
     )
 
 

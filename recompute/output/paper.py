@@ -21,6 +21,7 @@ MARKS = {CONFIRMED: "✓", COMPATIBLE: "≈", DIFFERS: "✗", NOT_RECOMPUTABLE: 
 # Without --all, a longer table shows first the rows that differ, then those that were checked.
 MOST_ROWS = 40
 MOST_LISTED = 12
+PROPOSAL_COLUMNS = ("label", "may mean", "because")
 
 
 def headline(result: AuditResult) -> str:
@@ -42,7 +43,7 @@ def headline(result: AuditResult) -> str:
 
 
 def print_paper(out: Console, result: PaperAudit, *, everything: bool) -> None:
-    paragraph(out, styled(headline(result), f"bold {('green', 'red', 'yellow')[result.exit_code]}"))
+    audit.print_headline(out, headline(result), result.exit_code)
     for warning in (*result.document.unread, *result.unused_labels[:MOST_LISTED]):
         paragraph(out, styled(warning, "yellow"), indent=2)
     drawn = [table for table in result.tables if everything or table.tied]
@@ -84,11 +85,8 @@ def markdown_paper(result: PaperAudit, *, everything: bool) -> str:
         guessed = [_proposal_row(proposal) for proposal in result.proposals if proposal.means]
         parts += ["### Labels that name nothing yet", markdown_grid(PROPOSAL_COLUMNS, guessed) if guessed else ""]
         parts += map(for_markdown, _proposal_notes(result))
-    parts.append(audit.markdown_audit(result, everything=everything).partition("\n\n")[2])
+    parts.append(audit.markdown_details(result, everything=everything))
     return "\n\n".join(filter(None, parts))
-
-
-PROPOSAL_COLUMNS = ("label", "may mean", "because")
 
 
 def _proposal_row(proposal: Proposal) -> list[str]:
@@ -110,7 +108,7 @@ def _title(table: BoundTable, most: int = 100) -> str:
 
 
 def _legend(result: PaperAudit) -> str:
-    used = {bound.verdict or bound.status for bound in result.cells}
+    used = set(map(_kind, result.cells))
     words = {DIFFERS: "differs (→ what the rows give)", NOT_RECOMPUTABLE: "not recomputable"}
     return ", ".join(f"{mark} {words.get(kind, kind)}" for kind, mark in MARKS.items() if kind in used)
 
@@ -152,10 +150,15 @@ def _marked(table: BoundTable, *, everything: bool) -> tuple[list[str], list[lis
     return [" ".join(dict.fromkeys(title)) for title in titles], rows, left_out
 
 
+def _kind(bound: BoundCell) -> str:
+    """A cell whose claim cannot be used is tied to a figure, and yet has no verdict."""
+    return bound.verdict or (NOT_RECOMPUTABLE if bound.status == CHECKED else bound.status)
+
+
 def _cell(cell: Cell, bound: BoundCell | None) -> Text:
     if bound is None:
         return styled(excerpt(cell.text, 40))
-    kind = bound.verdict or (bound.status if bound.status != CHECKED else NOT_RECOMPUTABLE)
+    kind = _kind(bound)
     is_spread = len(bound.claims) == 2 and (numbers := numbers_of(cell.reading)) is not None and bool(numbers.second)
     given = (" ± " if is_spread else ", ").join(verdict.recomputed or "" for verdict in bound.verdicts)
     text = f"{cell.text}{f' → {given}' if kind == DIFFERS else ''} {MARKS[kind]}"

@@ -7,7 +7,7 @@ from rich.console import Console
 from recompute.audit.claims import Claim
 from recompute.audit.run import tally
 from recompute.errors import excerpt, listing, plural
-from recompute.output.audit import counted_as
+from recompute.output.audit import counted_as, printed_and_given
 from recompute.output.terminal import grid, heading, paragraph, styled
 from recompute.scan.manuscript import readable
 from recompute.scan.result import CANDIDATE, CLAIMED, UNEXPLAINED, Entry, ScanResult
@@ -92,9 +92,7 @@ def _print_differences(out: Console, result: ScanResult) -> None:
         heading(out, "Differs", "bold red")
     for verdict in result.differing:
         claim = verdict.claim
-        place = lines.get(claim, claim.where or claim.place)
-        printed, recomputed = styled(claim.printed, "bold"), styled(verdict.recomputed, "bold")
-        paragraph(out, f"{place}: printed ", printed, ", the rows give ", recomputed, indent=2)
+        paragraph(out, lines.get(claim, claim.where or claim.place), *printed_and_given(verdict), indent=2)
         paragraph(out, styled(f"{claim.figure} ({claim.place})", "dim"), indent=4)
         if verdict.note:
             paragraph(out, verdict.note, indent=4)

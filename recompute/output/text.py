@@ -33,7 +33,7 @@ def for_terminal(text: str) -> str:
 
 def one_line(text: str) -> str:
     """For a message or a log, where a line break could pass for the start of another entry."""
-    return re.sub(r"\s*\n\s*", " ", for_terminal(text))
+    return re.sub(r"(?<!\s)\s*\n\s*", " ", for_terminal(text))
 
 
 def for_markdown(text: str) -> str:

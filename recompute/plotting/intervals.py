@@ -6,16 +6,7 @@ from dataclasses import dataclass
 import altair as alt
 
 from recompute.engine.figure import Figure
-from recompute.plotting.drawing import (
-    BLUE,
-    PAPER,
-    VERMILION,
-    Record,
-    chart,
-    slot_axis,
-    slots,
-    svg,
-)
+from recompute.plotting.drawing import BLUE, PAPER, VERMILION, Record, chart, slot_axis, slots, svg
 
 QUARTERS = [0, 0.25, 0.5, 0.75, 1]
 
@@ -43,22 +34,18 @@ def columns(estimates: Sequence[Estimate], titles: tuple[str, str], domain: tupl
     scale = alt.Scale(domain=domain, nice=4)
     y = alt.Y("value:Q", scale=scale, axis=alt.Axis(title=titles[1], format="~%", tickCount=4))
     base = chart(_records(estimates)).encode(x)
-    bars = base.mark_rule(strokeWidth=1.6).encode(alt.Y("low:Q", title=titles[1]), alt.Y2("high:Q"), _colour())
+    colour = alt.Color("colour:N", scale=None)
+    bars = base.mark_rule(strokeWidth=1.6).encode(alt.Y("low:Q", title=titles[1]), alt.Y2("high:Q"), colour)
     return svg([bars, _points(base).encode(y)], 170, names=[[estimate.name, estimate.detail] for estimate in estimates])
 
 
 def _records(estimates: Sequence[Estimate]) -> list[Record]:
     return [
         measured(estimate.figure)
-        | {"slot": slot, "detail": estimate.detail, "shape": shape, "colour": colour}
-        | {"fill": colour if estimate.figure.interval else PAPER}
+        | {"slot": slot, "shape": shape, "colour": colour, "fill": colour if estimate.figure.interval else PAPER}
         for slot, estimate in enumerate(estimates)
         for shape, colour in [("diamond", VERMILION) if estimate.is_marked else ("circle", BLUE)]
     ]
-
-
-def _colour() -> alt.Color:
-    return alt.Color("colour:N", scale=None)
 
 
 def _points(base: alt.Chart) -> alt.Chart:

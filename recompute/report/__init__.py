@@ -45,12 +45,9 @@ def write_report(
     else:
         result = audit(workspace, study, claims, strict=strict)
     sections = {entry.name: section(workspace.descriptor, entry, result) for entry in result.studies}
-    _write(
-        output,
-        render(
-            workspace.descriptor, result, sections, only=study, has_given_claims=claims is not None, only_tables=tables
-        ),
-    )
+    page = render(workspace.descriptor, result, sections, only=study, has_given_claims=bool(claims), only_tables=tables)
+    with reading(output), replacing(output.resolve()) as draft:
+        draft.write_text(page, encoding="utf-8", newline="\n")
     for entry in result.studies:
         entry.findings += [Finding(LEFT_OUT, f"Left out of the report: {why}") for why in sections[entry.name].problems]
     return result
@@ -66,8 +63,3 @@ def _check_output(output: Path, workspace: Workspace, *given: Path | None) -> No
             raise InputError(f"{output}: not a regular file. Name one, such as report.html.")
         if not output.parent.is_dir():
             raise InputError(f"{output}: there is no folder {output.parent}.")
-
-
-def _write(output: Path, page: str) -> None:
-    with reading(output), replacing(output.resolve()) as draft:
-        draft.write_text(page, encoding="utf-8", newline="\n")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from recompute.audit.comparison import DIFFERS
-from recompute.audit.verdict import BASES, CLAIM_SQL, Verdict
+from recompute.audit.verdict import CLAIM_SQL, Verdict
 from recompute.engine import explanation
 from recompute.engine.figure import Figure
 from recompute.engine.loading import Table
@@ -15,6 +15,7 @@ from recompute.engine.printing import Cell, PrintedTable, counts, digits, ends
 from recompute.engine.study import Study
 from recompute.engine.views import View
 from recompute.errors import InputError, excerpt
+from recompute.output.audit import basis_of
 from recompute.package.descriptor import PROVENANCE
 from recompute.report.samples import Sampler
 
@@ -85,9 +86,8 @@ class Evidence:
         """Claims that differ only in where they stand are one entry."""
         places: dict[tuple[object, ...], list[str]] = defaultdict(list)
         for verdict in verdicts:
-            claim, rows = verdict.claim, " and ".join(PROVENANCE[kind] for kind in verdict.provenance)
-            basis = f"By {BASES[verdict.basis]}; rests on {rows}." if verdict.basis and rows else ""
-            alike = (verdict.verdict, claim.printed, verdict.recomputed, verdict.note, self.share(basis))
+            claim = verdict.claim
+            alike = (verdict.verdict, claim.printed, verdict.recomputed, verdict.note, self.share(basis_of(verdict)))
             places[alike].append(claim.where or claim.place)
         return [[*alike, self.share(excerpt(" · ".join(dict.fromkeys(where)), 400))] for alike, where in places.items()]
 
@@ -140,11 +140,7 @@ def _claim_sql(study: Study, query: View) -> str:
 
 def _step(view: View) -> tuple[str, str, str]:
     """Generated SQL is left out: it can hold whole tables."""
-    return (
-        view.name,
-        view.description,
-        view.sql if view.path and isinstance(view.source, str) else "",
-    )
+    return view.name, view.description, view.sql if view.path and isinstance(view.source, str) else ""
 
 
 def _file(table: Table) -> tuple[str, str, str]:

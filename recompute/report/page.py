@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from recompute.audit.comparison import CONFIRMED, DIFFERS
 from recompute.audit.run import AuditResult
-from recompute.audit.verdict import BASES, Verdict
+from recompute.audit.verdict import Verdict
 from recompute.engine.plot import Axis, DrawnTable, Shaded
 from recompute.errors import excerpt, plural
 from recompute.output.audit import basis_line, cautions, claim_groups, counted_as, status
@@ -104,7 +104,6 @@ def _environment() -> jinja2.Environment:
         "header": cells.header,
         "is_stubbed": cells.is_stubbed,
         "with_bars": tables.with_bars,
-        "BASES": BASES,
         "PROVENANCE": PROVENANCE,
         "MOST_TABLE_ROWS": tables.MOST_TABLE_ROWS,
         "FIRST_DIFFERENCES": FIRST_DIFFERENCES,
@@ -130,9 +129,8 @@ def _listed(verdicts: list[Verdict]) -> list[Verdict]:
     """Where they are too many, confirmed claims are the first to go."""
     if len(verdicts) <= MOST_CLAIMS:
         return verdicts
-    return sorted(verdicts, key=lambda verdict: (verdict.verdict != DIFFERS, verdict.verdict == CONFIRMED))[
-        :MOST_CLAIMS
-    ]
+    by_urgency = sorted(verdicts, key=lambda verdict: (verdict.verdict != DIFFERS, verdict.verdict == CONFIRMED))
+    return by_urgency[:MOST_CLAIMS]
 
 
 def _hash(source: str) -> str:

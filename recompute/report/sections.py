@@ -79,6 +79,7 @@ def section(descriptor: Descriptor, entry: StudyAudit, result: AuditResult) -> S
         tags=[tag for tag, applies in tags.items() if applies],
     )
     if study:
+        # If a figure of the package's own fails, the methods' tables can still be made.
         of_methods = (table for method in methods_of(study) for table in method.tables(study.kit))
         found = _attempt(lambda: printed_tables(study), made.problems) or _attempt(lambda: of_methods, made.problems)
         made.tables = [table for table in found if not table.has_plot]
