@@ -99,7 +99,8 @@ def clustered(blank: Figure, found: Measures) -> Figure:
     unit = "rate" if is_count and metric.unit is None else blank.unit
     bounds = (0.0, float(top)) if (top := found["full_marks"]) else BOUNDS.get(unit)
     is_binomial = unit == "rate" and not found["is_repeated"] and bool(is_count and np.all(totals[:, 1] == 1))
-    return with_ratio(replace(blank, unit=unit), Ratio(totals, weights, bounds, metric.usual, is_binomial))
+    ratio = Ratio(totals, weights, bounds, metric.usual, is_binomial and not metric.is_f1, metric.is_f1)
+    return with_ratio(replace(blank, unit=unit), ratio)
 
 
 def weighted(blank: Figure, found: Measures) -> Figure:

@@ -14,6 +14,7 @@ from recompute.statistics.sample import Statistic
 KIT_OPTIONS = PACKAGE_OPTIONS | {
     # A score is a rate where its full marks are 1, and otherwise a number.
     "unit": (*PACKAGE_OPTIONS["unit"], "score"),
+    "interval": (*PACKAGE_OPTIONS["interval"], "of an F1"),
     "better": ("higher", "lower"),
     "whole number": ("count",),
     **dict.fromkeys(("statistic", "key", "listed", "spelt", "pooled", "spreads"), ()),
@@ -56,6 +57,7 @@ class Metric(View):
     is_lower_better: bool = False
     has_interval: bool = True
     is_exact_or_bootstrap: bool = False
+    is_f1: bool = False
     usual: float | None = None
     is_lower_end: bool = False
     # It is named for its numerator, so a bare whole number is checked against that.
@@ -103,6 +105,7 @@ def parse_metric(
         is_lower_better=file.option("better") == "lower",
         has_interval=file.option("interval") != "none",
         is_exact_or_bootstrap=file.option("interval") == "exact or bootstrap",
+        is_f1=file.option("interval") == "of an F1",
         usual=float(file.option("usual")) if "usual" in file.options else None,
         is_lower_end="value" in file.options,
         is_count="whole number" in file.options,

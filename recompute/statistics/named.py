@@ -10,7 +10,7 @@ from recompute.statistics.bootstrap import percentile_interval, sample_interval
 from recompute.statistics.clustered import clustered_interval
 from recompute.statistics.exact import clopper_pearson
 from recompute.statistics.interval import Interval, Resampling, Undefined
-from recompute.statistics.robust import paired_interval, robust_interval
+from recompute.statistics.robust import f1_interval, paired_interval, robust_interval
 from recompute.statistics.sample import Ratio, Sample
 
 FOR_COUNTS: dict[str, Callable[[float, float, float], Interval]] = {
@@ -75,6 +75,8 @@ def _is_few_or_skewed(ratio: Ratio) -> bool:
 def _robust(ratio: Ratio, level: float) -> Interval:
     if ratio.bounds is None:
         raise Undefined("robust needs scores with a known range")
+    if ratio.is_f1:
+        return f1_interval(ratio, level)
     if ratio.is_binomial and ratio.is_difference:
         wins, losses = (float(ratio.weights[ratio.totals[:, 0] == gap].sum()) for gap in (1, -1))
         return paired_interval(wins, losses, ratio.units, level)
@@ -83,7 +85,7 @@ def _robust(ratio: Ratio, level: float) -> Interval:
 
 def _for_counts(ratio: Ratio, name: str, level: float) -> Interval:
     """An item with a partial score, or the mean of its repeats, counts as that much of one trial."""
-    if ratio.bounds is None or ratio.bounds[0] != 0:
+    if ratio.bounds is None or ratio.bounds[0] != 0 or ratio.is_f1:
         raise Undefined(f"{name} is an interval for a share, and this figure is none")
     if np.any(ratio.totals[:, 1] != 1):
         raise IgnoresClusters(f"{name} treats the rows as independent, and they come in clusters")

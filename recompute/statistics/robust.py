@@ -6,6 +6,7 @@ items that is exactly Clopper-Pearson.
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,6 +35,14 @@ def robust_interval(ratio: Ratio, bounds: Span, level: float = LEVEL) -> Interva
 
     low, high = distance_from_the_end(shares), 1 - distance_from_the_end(denominators - shares)
     return Interval(least + width * low, least + width * high, "robust", "clustered Clopper-Pearson", level)
+
+
+def f1_interval(ratio: Ratio, level: float = LEVEL) -> Interval:
+    """F1 is no share, as it counts a hit twice. It is 2J / (1 + J), where J is the hits' share of hits and errors."""
+    hits = ratio.totals[:, 0] / 2
+    j = robust_interval(Ratio(np.column_stack([hits, ratio.totals[:, 1] - hits]), ratio.weights), (0, 1), level)
+    low, high = (2 * end / (1 + end) for end in (j.low, j.high))
+    return replace(j, low=low, high=high, detail="of the Jaccard index J, as F1 = 2J / (1 + J)")
 
 
 def largest_gap(gaps: Floats, sizes: Floats, limit: float) -> Floats:

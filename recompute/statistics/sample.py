@@ -50,6 +50,8 @@ class Ratio:
     usual: float | None = None
     # Every unit is one trial: right or wrong or, in a difference, won, lost or tied.
     is_binomial: bool = False
+    # A hit adds 2 to both totals, and an error 1 to the denominator.
+    is_f1: bool = False
 
     @classmethod
     def of_counts(cls, k: float, n: float) -> "Ratio":

@@ -1,6 +1,7 @@
 -- The harmonic mean of precision and recall: twice the items rightly given a class, over those that have it and those
 -- that are given it. An unanswered item is wrong, unless `over=received` drops it.
 -- unit: rate
+-- interval: of an F1
 -- key: class text, required, instead of average
 -- key: over planned|received = planned
 -- pooled: task
