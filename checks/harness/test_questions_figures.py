@@ -160,6 +160,8 @@ def test_a_judge_that_accepts_everything_heads_the_audit(tmp_path, mock):
         1,
         None,
     )
+    for name in ("judged_score[system=a]", "difference[system=a,versus=b,of=judged_score]"):
+        assert "Model-graded; the judge failed its controls." in run("check", f"quiz.{name}", "0.1", root).out
 
 
 def test_a_changed_answer_key_is_shown_and_a_dropped_row_is_noticed(tmp_path, mock):

@@ -41,6 +41,7 @@ def test_a_pair_counts_whichever_way_round_it_stands(tmp_path):
         variants = [{}, {"ties": "loss"}, {"ties": "drop"}, {"over": "planned"}]
         rates = [value(study, "win_rate", system="a", versus="b", **keys) for keys in variants]
         assert rates == approx([2.5 / 4, 2 / 4, 2 / 3, 2.5 / 5])
+    assert "1 of 6 planned comparisons in a are undecided, and are left out: 1 no" in findings_of(tmp_path)["failures"]
 
 
 @pytest.mark.parametrize(

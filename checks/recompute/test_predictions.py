@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from pytest import approx
+from scipy.stats import binomtest
 
 from checks.recompute.method_studies import findings_of, numbered, opened, package, value
 from checks.support import csv_text, run
@@ -205,3 +206,19 @@ def test_a_confidence_without_a_prediction_is_not_scored_as_wrong(tmp_path):
 def test_a_blank_text_is_unanswered_in_every_metric(tmp_path):
     with opened(tmp_path, "predictions", HEADER, numbered(["x y", " ", "c"], ["x y", "d", "e"]), 'kind = "text"') as s:
         assert [value(s, name, over="received") for name in ("accuracy", "exact_match", "token_f1")] == [0.5] * 3
+
+
+@pytest.mark.parametrize("hits", [0, 1, 12])
+def test_the_interval_of_one_class_s_f1_is_the_exact_one(tmp_path, hits):
+    rows = numbered("a" * hits + "a" * 10 + "b" * 50, "a" * hits + "b" * 10 + "a" * 20 + "b" * 30)
+    with opened(tmp_path, "predictions", HEADER, rows) as study:
+        f1 = study.figure("f1", **{"class": "a"})
+        exact = [2 * j / (1 + j) for j in binomtest(hits, hits + 30).proportion_ci()]
+        assert [f1.interval.low, f1.interval.high] == approx(exact)
+        assert "this figure is none" in f1.under("wilson").reason
+
+
+def test_a_comparison_carries_the_remarks_of_its_metric(tmp_path):
+    rows = [[system, *row] for system in "ab" for row in numbered([0.1, 0.4, 0.9], "xxy")]
+    root = package(tmp_path, "predictions", "system,item,probability,gold", rows)
+    assert "taken to be of the class 'y'" in run("check", "s.difference[system=a,versus=b]", "0.0", root).out

@@ -23,7 +23,7 @@ from recompute.engine.runs import SPREADS
 from recompute.engine.study import Study
 from recompute.engine.workspace import Workspace
 from recompute.errors import InputError
-from recompute.methods import method_of
+from recompute.methods import remarks_on
 from recompute.statistics.rounding import Number
 
 BASES = {"method": "our method on rows", "package_sql": "the package's own SQL", "counts": "published counts"}
@@ -113,8 +113,7 @@ def judge(study: Study | None, claim: Claim) -> Verdict:
         )
     if claim.known_cause and result.verdict in (DIFFERS, NOT_RECOMPUTABLE):
         result = replace(result, note=" ".join(filter(None, (f"Known cause: {claim.known_cause}", result.note))))
-    method = method_of(figure)
-    remarks = [*figure.remarks, *(method.remarks(study.kit, figure) if method else ())]
+    remarks = remarks_on(study, figure)
     remarks += study.origin.remarks(figure.keys) if study.origin else ()
     note = " ".join([_sentence(result.note), *remarks]).strip() if remarks else result.note
     measured = tuple(kind for kind in provenance if kind != "declared") or provenance

@@ -88,6 +88,8 @@ class Calculator:
 
     def narrowed(self, conditions: Mapping[str, str]) -> "Calculator":
         """The same metrics, with some tables or views cut to the rows that meet a condition."""
+        if not conditions:
+            return self
         conditions = {self.catalog.keyed(name): condition for name, condition in conditions.items()}
         if (known := frozenset(conditions.items())) not in self._narrowed:
             narrow = self._narrowed[known] = Calculator(self.catalog.narrowed(conditions), self.metrics)

@@ -30,6 +30,12 @@ def method_of(figure: Figure) -> Method | None:
     return METHODS.get(figure.definition.rules.method or "")
 
 
+def remarks_on(study: Study, figure: Figure) -> list[str]:
+    """Every method is asked, as one may compare systems on a metric of another."""
+    methods = methods_of(study) if method_of(figure) else []
+    return [*figure.remarks, *(remark for method in methods for remark in method.remarks(study.kit, figure))]
+
+
 def printed_tables(study: Study) -> list[PrintedTable]:
     """Those of its methods, then one of the figures that the study defines itself, and then its amendments."""
     own = [figure for metric in study.package_metrics.metrics for figure in study.figures(metric)]

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from recompute.engine.figure import Figure
-from recompute.engine.method import Finding
+from recompute.engine.method import NOTABLE_FAILURES, Finding
 from recompute.engine.printing import Cell, PrintedTable, digits, interval_methods, number, percent
 from recompute.engine.study import Study
-from recompute.errors import excerpt
+from recompute.errors import excerpt, listing
 
 MOST_OF_A_KIND = 10
 ROW_KEYS = ("system", "versus", "task", "class")
@@ -21,6 +21,23 @@ def capped(kinds: Mapping[str, Iterable[str]]) -> Iterator[Finding]:
         yield from (Finding(kind, message) for message in messages[:MOST_OF_A_KIND])
         if len(messages) > MOST_OF_A_KIND:
             yield Finding(kind, f"There are {len(messages) - MOST_OF_A_KIND:,} more findings of this kind.")
+
+
+def failures(study: Study, tally: str, *keys: str) -> Iterator[tuple[int, int, str, str]]:
+    """Where they are notable: how many, of how many, their place and their causes. A tally has `outcome: cause`."""
+    by, failed = ", ".join(keys), "filter (contains(outcome, ': '))"
+    for *names, missing, planned, causes in study.rows(
+        f"select {by}, sum(total) {failed} as missing, sum(total) as planned, list((outcome, total) order by outcome) "
+        f"{failed} from (select {by}, outcome, sum(total) as total from {tally} group by all) "
+        f"group by {by} having missing > {NOTABLE_FAILURES} * planned order by {by}"
+    ):
+        named = listing(f"{total:,} {excerpt(outcome.partition(': ')[2])}" for outcome, total in causes)
+        yield missing, planned, within(*names), named
+
+
+def measured(figure: Figure) -> str:
+    """The name of its metric or, where it compares systems, of the metric that it compares them on."""
+    return figure.variant.get("of", figure.metric)
 
 
 def label(*names: str | None) -> str:

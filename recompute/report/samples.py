@@ -49,17 +49,13 @@ class Sampler:
         keys = {key: value for key, value in figure.keys.items() if key in self._columns_of(f"from {metric.tally}")}
         if (known := (metric.tally, tuple(keys), *figure.narrowing.items())) not in self._tallies:
             found = self._tallies[known] = {}
-            for *values, outcome, total in self._rows_of(figure).rows(
+            for *values, outcome, total in self._study.narrowed(figure.narrowing).rows(
                 f"select {_as_text(keys)}outcome::varchar, sum(total)::bigint as n from {metric.tally} "
                 "group by all having n > 0 order by n desc, outcome::varchar"
             ):
                 if None not in values:
                     found.setdefault(tuple(map(key_text, keys, values)), {})[outcome] = total
         return self._tallies[known].get(tuple(keys.values()), {})
-
-    def _rows_of(self, figure: Figure) -> Study:
-        """A figure of one run, or of one value of a factor, is counted on those rows alone."""
-        return self._study.narrowed(figure.narrowing) if figure.narrowing else self._study
 
     def _views(self, figure: Figure) -> list[Source]:
         catalog, metric = self._study.catalog, figure.definition
@@ -80,7 +76,7 @@ class Sampler:
         implied = {} if figure.definition.from_package else figure.definition.rules.default_keys
         keys = {key: value for key, value in {**implied, **figure.keys}.items() if key in self._columns_of(source.sql)}
         if (known := (source, tuple(keys), *figure.narrowing.items())) not in self._groups:
-            self._groups[known] = _grouped(self._rows_of(figure), source, tuple(keys))
+            self._groups[known] = _grouped(self._study.narrowed(figure.narrowing), source, tuple(keys))
         total, rows = self._groups[known].get(tuple(keys.values()), (0, ()))
         return Sample(source.description, source.shown, rows, total)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from recompute.engine.method import NOTABLE_FAILURES, Finding
+from recompute.engine.method import Finding
 from recompute.engine.printing import interval, percent
 from recompute.engine.study import Study
 from recompute.errors import excerpt, listing, plural
-from recompute.methods.summaries import capped, within
+from recompute.methods.summaries import capped, failures
 
 
 def findings(study: Study) -> Iterator[Finding]:
@@ -21,11 +21,8 @@ def findings(study: Study) -> Iterator[Finding]:
 
 
 def _failures(study: Study) -> Iterator[str]:
-    for *names, planned, missing in study.rows(
-        "select system, task, sum(total) as planned, sum(total) filter (outcome != 'decided') as missing "
-        f"from outcome_tally group by all having missing > {NOTABLE_FAILURES} * planned order by all"
-    ):
-        yield f"{missing:,} of {planned:,} planned comparisons{within(*names)} are undecided, and are left out."
+    for missing, planned, place, causes in failures(study, "outcome_tally", "system", "task"):
+        yield f"{missing:,} of {planned:,} planned comparisons{place} are undecided, and are left out: {causes}."
 
 
 def _no_ratings(study: Study) -> Iterator[str]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from recompute.engine.figure import Figure
-from recompute.engine.method import NOTABLE_FAILURES, Finding
+from recompute.engine.method import Finding
 from recompute.engine.study import Study
 from recompute.errors import and_more, excerpt, listing, plural
 from recompute.methods.predictions import kinds
-from recompute.methods.summaries import capped, within
+from recompute.methods.summaries import capped, failures, measured, within
 
 # With fewer rows than this, equal predictions are no surprise.
 FEW_ROWS = 3
@@ -33,9 +33,9 @@ def findings(study: Study) -> Iterator[Finding]:
 
 
 def remarks(study: Study, figure: Figure) -> Iterator[str]:
-    if figure.metric in kinds.FORECASTS:
+    if measured(figure) in kinds.FORECASTS:
         yield from _assumed_positive(study, figure.keys.get("task"))
-    if figure.metric in kinds.CLASSES and study.settings["predictions"]["kind"] == "text":
+    if measured(figure) in kinds.CLASSES and study.settings["predictions"]["kind"] == "text":
         yield "This takes each distinct answer for a class. The F1 of an answer's words is token_f1."
 
 
@@ -47,13 +47,8 @@ def _failures(study: Study) -> Iterator[str]:
     effect = "They count as wrong, unless over=received drops them."
     if study.settings["predictions"]["kind"] == "numbers" or not kinds.has_gold(study):
         effect = "They are left out of the figures."
-    for *names, planned, missing, causes in study.rows(
-        "select system, task, sum(total) as planned, sum(total) filter (outcome != 'answered') as missing, "
-        "list((outcome, total) order by outcome) filter (outcome != 'answered') from answer_tally "
-        f"group by system, task having missing > {NOTABLE_FAILURES} * planned order by system, task"
-    ):
-        named = listing(f"{total:,} {excerpt(outcome.partition(': ')[2])}" for outcome, total in causes)
-        yield f"{missing:,} of {planned:,} planned answers{within(*names)} have no prediction: {named}. {effect}"
+    for missing, planned, place, causes in failures(study, "answer_tally", "system", "task"):
+        yield f"{missing:,} of {planned:,} planned answers{place} have no prediction: {causes}. {effect}"
 
 
 def _constant(study: Study) -> Iterator[str]:

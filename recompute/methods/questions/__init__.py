@@ -15,6 +15,7 @@ from recompute.engine.study import Study
 from recompute.format.declarations import declared_settings
 from recompute.methods.questions import consistency, findings, tables
 from recompute.methods.questions.correction import CorrectedScore
+from recompute.methods.summaries import measured
 
 CALL = ("system", "item", "epoch")
 
@@ -47,7 +48,7 @@ class Questions(Method):
         return findings.findings(study)
 
     def remarks(self, study: Study, figure: Figure) -> Iterable[str]:
-        if figure.metric in ("judged_score", "corrected_score"):
+        if measured(figure) in ("judged_score", "corrected_score"):
             yield "Model-graded" + ("; the judge failed its controls." if findings.judge_failure(study) else ".")
 
     def tables(self, study: Study) -> Iterable[PrintedTable]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from recompute.engine.method import NOTABLE_FAILURES, Finding
+from recompute.engine.method import Finding
 from recompute.engine.study import Study
 from recompute.errors import and_more, excerpt, listing, plural
-from recompute.methods.summaries import capped, label, within
+from recompute.methods.summaries import capped, failures, label, within
 
 FAILED_STATUSES = ("error", "invalidated")
 
@@ -120,10 +120,5 @@ def _repeated_content(study: Study) -> Iterator[str]:
 
 
 def _failures(study: Study) -> Iterator[str]:
-    for *names, planned, unscored, causes in study.rows(
-        "select system, task, scorer, sum(total) as planned, sum(total) filter (outcome != 'scored') as unscored, "
-        "list((outcome, total) order by outcome) filter (outcome != 'scored') from score_tally "
-        f"group by system, task, scorer having unscored > {NOTABLE_FAILURES} * planned order by system, task, scorer"
-    ):
-        named = listing(f"{total:,} {excerpt(outcome.partition(': ')[2])}" for outcome, total in causes)
-        yield f"{unscored:,} of {planned:,} planned rows{within(*names)} are unscored, and out of the mean: {named}."
+    for unscored, planned, place, causes in failures(study, "score_tally", "system", "task", "scorer"):
+        yield f"{unscored:,} of {planned:,} planned rows{place} are unscored, and out of the mean: {causes}."
