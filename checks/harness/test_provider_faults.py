@@ -2,6 +2,7 @@
 
 import json
 import math
+import threading
 import time
 from email.utils import formatdate
 
@@ -241,3 +242,39 @@ def test_status_gives_the_true_next_step(tmp_path, mock):
     harness("run", root)
     (root / "datapackage.json").write_bytes(descriptor)
     assert "the package lacks some. Next: harness run" in harness("status", root).out
+
+
+@pytest.mark.parametrize("good", [1, 10])
+def test_calls_that_wait_for_their_pace_are_kept_from_a_server_that_refuses(tmp_path, mock, monkeypatch, good):
+    monkeypatch.setitem(gate.PAUSE_SECONDS, "http_429", 0.01)
+    mock.answer = lambda seen: steady(seen) if seen.number <= good else Raw(b"", 429)
+    edits = [("in_flight = 4", "in_flight = 8"), ("# requests_per_minute = 600", "requests_per_minute = 400")]
+    root = replay_study(tmp_path, mock.url, items=20, edits=edits)
+    assert "again after a pause" in harness("run", root, expect=1).err
+    # The first refusal and the lone call after the pause; on a busy machine, one that had just left.
+    assert statuses(root)["http_429"] <= 3
+
+
+def test_calls_keep_their_pace_after_a_pause(tmp_path, mock, monkeypatch):
+    monkeypatch.setitem(gate.PAUSE_SECONDS, "http_429", 1)
+    mock.answer = lambda seen: Raw(b"", 429) if seen.number == 10 else steady(seen)
+    edits = [("in_flight = 4", "in_flight = 8"), ("# requests_per_minute = 600", "requests_per_minute = 600")]
+    root = replay_study(tmp_path, mock.url, items=20, edits=edits)
+    harness("run", root, "--max-calls", 18)
+    starts = sorted(call["started_at"] for call in rows(root, "calls") if call["started_at"])
+    assert (starts[-1] - starts[10]).total_seconds() > 0.35
+
+
+def test_a_reply_in_flight_is_kept_when_a_refusal_stops_the_run(tmp_path, mock):
+    together = threading.Barrier(4, timeout=10)
+
+    def answer(seen):
+        if seen.number > 1 and together.wait() == 0:
+            return Raw(b"", 429, {"Retry-After": "3600"})
+        time.sleep(0.3)
+        return steady(seen)
+
+    mock.answer = answer
+    root = replay_study(tmp_path, mock.url, items=10)
+    harness("run", root, expect=1)
+    assert statuses(root) == {"ok": 4, "http_429": 1, "not_sent": 15}

@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from harness.console import say
 from harness.errors import Stopped
@@ -31,21 +31,25 @@ class Gate:
         self._calls = 0
         self._rate_pauses = 0
 
-    @property
-    def is_open(self) -> bool:
-        return self._is_open
-
     @contextlib.contextmanager
-    def turn(self) -> Iterator[bool]:
-        """Waits until a call may leave, and tells whether it goes alone."""
-        if not self._is_open:
+    def turn(self, keep_pace: Callable[[], None]) -> Iterator[bool]:
+        """Waits until a call may leave, and tells whether it goes alone.
+
+        The gate may shut while a call waits for its pace, and those that waited at the gate must not leave together.
+        """
+        while True:
+            if self._is_open:
+                keep_pace()
+                if self._is_open:
+                    yield False
+                    return
             with self._alone:
                 if not self._is_open:
                     while (wait := self._resume_at - time.monotonic()) > 0 and not self._stopping.wait(wait):
                         pass
+                    keep_pace()
                     yield True
                     return
-        yield False
 
     def reason_to_stop(self, outcome: Outcome, resume_at: float, *, was_alone: bool) -> Stopped | None:
         """Take in a call's outcome, under the runner's lock. `resume_at` is what Retry-After has asked for."""

@@ -87,13 +87,7 @@ class Runner:
                 with self._lock:
                     if (call := next(calls, None)) is None:
                         return
-                gate = self._gates[call.request.model.name]
-                was_open = gate.is_open
-                if was_open:
-                    self._keep_pace()
-                with gate.turn() as is_alone:
-                    if not was_open:
-                        self._keep_pace()
+                with self._gates[call.request.model.name].turn(self._keep_pace) as is_alone:
                     self._exchange(call, is_alone)
         except BaseException as error:
             self._stop(error)
