@@ -1,11 +1,7 @@
-"""Time as the journal and the tables spell it."""
+"""Time as the journal spells it."""
 
 from datetime import UTC, datetime
 
 
-def stamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
-
-
 def now() -> str:
-    return stamp(datetime.now(UTC))
+    return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")

@@ -13,7 +13,3 @@ def say(message: str) -> None:
     # A log on a full disk, or a closed pipe, must not end a run that is being paid for.
     with contextlib.suppress(OSError):
         print(printable(message), file=sys.stderr, flush=True)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

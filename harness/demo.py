@@ -8,6 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from recompute.format.tables import csv_text
+
 HARNESS = (sys.executable, "-m", "harness")
 STARTER = Path(__file__).parent / "protocols" / "replay" / "starter.csv"
 MORE_QUEUES = (
@@ -44,8 +46,7 @@ def _write_pool(path: Path) -> None:
         header, *rows = csv.reader(file)
     states, questions = (dict.fromkeys(column) for column in zip(*rows, strict=True))
     questions |= dict.fromkeys(f'Should this message go to the "{queue}" queue?' for queue in MORE_QUEUES)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([header, *itertools.product(states, questions)])
+    path.write_bytes(csv_text([header, *itertools.product(states, questions)]).encode())
 
 
 def _study(folder: Path, url: str) -> None:

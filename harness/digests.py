@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from pathlib import Path
 
 
 def canonical(value: object) -> bytes:
@@ -14,6 +13,6 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def drawn(*parts: object) -> int:
+    """A seeded random number, by hash, which no release of Python will change."""
+    return int(digest(canonical(parts)), 16)

@@ -1,7 +1,4 @@
-"""The two ways in which a command ends early. Both become one plain message."""
-
-# The study, a file or an option cannot be used (exit 2).
-from recompute.errors import InputError as InputError
+"""How a command ends early, besides by an InputError (exit 2). Each becomes one plain message."""
 
 
 class Stopped(Exception):
@@ -10,10 +7,3 @@ class Stopped(Exception):
 
 class Interrupted(Stopped):
     """The user asked to stop (exit 130)."""
-
-
-def missing_extra(extra: str, module: str | None) -> InputError:
-    return InputError(
-        f"This needs the `{extra}` extra, because {module} is not installed. "
-        f'In a clone of recompute-kit, run: pip install ".[{extra}]"'
-    )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from harness.digests import canonical
+from recompute.format.settings import Settings
 from recompute.format.tables import Row, SchemaJson
 
 
@@ -35,6 +36,12 @@ class Input:
     name: str
     path: str
     credit: Credit = Credit("declared")
+
+
+def declared_credit(table: Settings) -> Credit:
+    """From a table's `source` and `license`, where it has them."""
+    sources = [{"title": table.text("source")}] if "source" in table else []
+    return Credit("declared", sources, [table.text("license")] if "license" in table else [])
 
 
 def column(name: str, kind: str, description: str) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from checks.harness.support import harness, rows
-from harness.errors import InputError
 from harness.protocols.grading import scifact
 from harness.protocols.grading.record_files import read_record_file
+from recompute.errors import InputError
 
 REAL_COPY = Path(__file__).parents[3] / "shared" / "outside" / "scifact"
 PAPERS = [

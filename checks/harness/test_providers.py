@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from checks.harness.mock import Seen, reply_body
-from harness.errors import InputError
 from harness.providers.apis import APIS
 from harness.providers.models import read_model
 from harness.providers.prompts import Answer, Choice, Prompt, YesNo
 from harness.sending.replies import read_reply
+from harness.study.declaration import EDITION
+from recompute.errors import InputError
 from recompute.format.settings import Settings
 
 YES_NO = Prompt("Parcel came crushed.", {"harm": YesNo("Damaged?")})
@@ -28,7 +29,7 @@ PICKED = {"desk": "returns", "rush": "later"}
 
 def request_for(api, prompt=YES_NO, **declared):
     table = Settings({"api": api, "model": "m-1", "base_url": "http://127.0.0.1:8765", **declared}, "study.toml")
-    return read_model(table, table).request(prompt)
+    return read_model(table, table, EDITION).request(prompt)
 
 
 def good_reply(request, answers=None):

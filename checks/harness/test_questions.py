@@ -9,9 +9,10 @@ from scipy.stats import binom
 
 from checks.harness.mock import Mock, Raw, reply_body
 from checks.harness.support import assert_valid, edit, harness, questions_study, rows
-from harness.errors import InputError
+from checks.support import run
 from harness.protocols.questions.items import read_items
 from harness.protocols.questions.power import detectable_points
+from recompute.errors import InputError
 from recompute.format.tables import csv_text
 
 QUIZ = [
@@ -151,3 +152,15 @@ def test_a_design_that_cannot_work_is_not_frozen(tmp_path, mock, old, new, messa
     root = questions_study(tmp_path, mock.url, QUIZ, edits=[(old, new)], freeze=False)
     assert message in harness("freeze", root, expect=2).err
     assert not (root / "datapackage.json").exists()
+
+
+def test_a_judge_that_is_amended_away_leaves_no_table(tmp_path, mock):
+    mock.answer = lambda seen: "Paris"
+    root = questions_study(tmp_path, mock.url, QUIZ, "--judge", "j")
+    declaration = root / "corpus/quiz/study.toml"
+    declaration.write_text(declaration.read_text().partition("[judge]")[0])
+    harness("amend", root, "--note", "No judge")
+    harness("run", root)
+    audit = run("audit", root)
+    assert (audit.code, "Unfinished" in audit.out) == (0, False), audit
+    assert sorted(file.stem for file in (root / "responses/quiz").iterdir()) == ["predictions", "replies"]

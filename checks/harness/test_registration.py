@@ -6,6 +6,7 @@ import json
 import pytest
 
 from checks.harness.support import assert_valid, edit, files, harness, replay_study, resource, rows, statuses
+from checks.support import descriptor_of
 
 SENDERS = ("check", "calibrate", "run")
 
@@ -92,3 +93,29 @@ def test_an_addendum_needs_a_change_and_a_note(tmp_path, mock):
     assert "Nothing in" in harness("amend", root, "--note", "Why not", expect=2).err
     edit(root, "floor = 0.01", "floor = 0.02")
     assert "--note must say" in harness("amend", root, "--note", " ", expect=2).err
+
+
+def test_an_amended_title_and_licence_reach_the_descriptor_unless_the_user_set_them_there(tmp_path, mock):
+    root = replay_study(tmp_path, mock.url)
+    edit(root, "Does m-1", "Will m-1")
+    edit(root, "[provider]", '[package]\nlicense = "MIT"\n[provider]')
+    harness("amend", root, "--note", "Title and licence")
+    with descriptor_of(root) as descriptor:
+        assert (descriptor["title"][:4], descriptor["licenses"]) == ("Will", [{"name": "MIT"}])
+        descriptor["title"] = "Mine"
+    harness("run", root)
+    assert json.loads((root / "datapackage.json").read_text())["title"] == "Mine"
+
+
+def test_a_note_that_is_not_utf8_is_refused_before_it_reaches_the_journal(tmp_path, mock):
+    root = replay_study(tmp_path, mock.url)
+    edit(root, "sweeps = 1", "sweeps = 2")
+    before = files(root)
+    assert "not UTF-8" in harness("amend", root, "--note", "caf\udce9", expect=2).err
+    assert files(root) == before
+
+
+def test_sealed_files_are_protected_in_a_folder_that_converts_line_endings(tmp_path):
+    (tmp_path / ".gitattributes").write_text("* text=auto")
+    harness("init", "replay", tmp_path)
+    assert (tmp_path / ".gitattributes").read_text() == "* text=auto\ncorpus/** -text\nresponses/** -text\n"

@@ -223,5 +223,5 @@ def test_a_missing_extra_is_named(module, arguments, extra):
     code = f"import sys; sys.modules[{module!r}] = None; from harness.cli import main; main({arguments})"
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert ran.returncode == 2
-    assert f'pip install ".[{extra}]"' in ran.stderr
+    assert f"pip install '.[{extra}]'" in ran.stderr
     assert "Traceback" not in ran.stderr

@@ -8,10 +8,10 @@ import httpx
 import pytest
 
 from checks.harness.support import harness, replay_study, statuses
-from harness.errors import InputError
 from harness.providers.prompts import Choice
 from harness.server.backends import Unanswerable
 from harness.server.http import Server
+from recompute.errors import InputError
 
 NOUL = {"q": {"type": "noul", "instructions": "Late?"}}
 

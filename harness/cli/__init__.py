@@ -6,16 +6,9 @@ import sys
 from typing import NoReturn
 
 from harness.console import say
-from harness.errors import InputError, Interrupted, Stopped, missing_extra
+from harness.errors import Interrupted, Stopped
+from recompute.errors import InputError, needs_extra
 
-EXTRAS = {
-    "httpx": "harness",
-    "huggingface_hub": "local",
-    "onnxruntime": "local",
-    "tokenizers": "local",
-    "torch": "torch",
-    "transformers": "torch",
-}
 RESUME = "Every recorded reply is kept. Run the same command to resume."
 
 
@@ -23,13 +16,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        with needs_extra("harness", "The harness"):
+            import httpx  # noqa: F401
         from harness.cli.commands import app
 
         app(arguments, prog_name="harness")
-    except ModuleNotFoundError as error:
-        if error.name not in EXTRAS:
-            raise
-        _fail(str(missing_extra(EXTRAS[error.name], error.name)), 2)
     except InputError as error:
         _fail(str(error), 2)
     except Stopped as error:

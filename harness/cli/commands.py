@@ -9,7 +9,6 @@ import typer
 from harness.cli import phases, scaffold
 from harness.cli.status import frozen_lines, next_steps, not_frozen, status_lines
 from harness.console import printable, say
-from harness.errors import InputError
 from harness.package.writer import write_package
 from harness.protocols.drafts import InitOptions
 from harness.protocols.protocol import PROTOCOLS, load_protocol, protocol_class
@@ -19,6 +18,7 @@ from harness.server.backends import DEFAULT_MODEL, DEFAULT_PORT
 from harness.study import registration
 from harness.study.declaration import load_study
 from harness.study.workspace import open_workspace
+from recompute.errors import InputError
 from recompute.format.names import check_study_name, study_name_like
 
 app = typer.Typer(

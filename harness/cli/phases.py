@@ -5,8 +5,8 @@ import dataclasses
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.console import counted, say
-from harness.errors import InputError, Stopped
+from harness.console import say
+from harness.errors import Stopped
 from harness.package.writer import write_package
 from harness.protocols.protocol import Corpus
 from harness.providers.models import Request
@@ -15,6 +15,7 @@ from harness.sending.contract import contract_calls
 from harness.sending.runner import Runner
 from harness.study.registration import seal
 from harness.study.workspace import Workspace
+from recompute.errors import InputError, plural
 
 
 def check(work: Workspace) -> list[tuple[Call, Outcome]]:
@@ -76,7 +77,7 @@ def _announce(work: Workspace, requests: Iterable[Request], qualifier: str) -> s
     budget = work.budget()
     calls, spend = budget.estimate(requests)
     hosts = ", ".join(dict.fromkeys(model.base_url for model in work.protocol.models))
-    say(f"Estimate: {qualifier}{counted(calls, 'call')} to {hosts}, about {spend}. Spent so far: {budget.spent}.")
+    say(f"Estimate: {qualifier}{plural(calls, 'call')} to {hosts}, about {spend}. Spent so far: {budget.spent}.")
     return budget.cap_passed_by(spend)
 
 

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from harness.errors import InputError
 from harness.protocols.drafts import Draft
+from recompute.errors import InputError
 from recompute.format.resources import protect_line_endings
 
 GIT_IGNORE = "# Third-party text is not part of the package.\n/data/\n"

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
-from harness.console import counted
 from harness.sending.calls import Phase
 from harness.sending.halting import lasting_fault
 from harness.sending.progress import describe_failures
 from harness.study.declaration import Study
 from harness.study.journal_file import is_being_written
 from harness.study.workspace import Workspace, read_descriptor
+from recompute.errors import plural
 
 
 def status_lines(work: Workspace) -> Iterator[str]:
@@ -25,7 +25,7 @@ def status_lines(work: Workspace) -> Iterator[str]:
         )
     for phase in get_args(Phase):
         if statuses := work.journal.statuses(phase):
-            calls = counted(statuses.total(), "call")
+            calls = plural(statuses.total(), "call")
             # Only a command that holds the lock knows that a call without a reply will never get one.
             waiting = 0 if work.journal.is_writable else statuses.pop("interrupted", 0)
             unanswered = f", {waiting:,} in flight or interrupted" if waiting else ""
@@ -55,7 +55,7 @@ def next_steps(work: Workspace) -> Iterator[str]:
     yield from work.protocol.remarks(corpus, work.results(corpus))
     calls, spend = budget.estimate(call.request for call in work.unsent(corpus))
     if calls:
-        yield f"not sent: {counted(calls, 'call')}, estimated at {spend}"
+        yield f"not sent: {plural(calls, 'call')}, estimated at {spend}"
         if cap := budget.cap_passed_by(spend):
             yield f'Next: raise the {cap}, which that would pass, then harness amend {root} --note "why"'
         else:
@@ -75,14 +75,14 @@ def frozen_lines(work: Workspace) -> Iterator[str]:
         calls, spend = work.budget().ceiling(work.protocol.dearest(corpus))
         is_capped = usd_cap is not None and (spend.usd is None or spend.usd > usd_cap)
         cap = f"; the run stops before ${usd_cap:g}" if is_capped else ""
-        yield f"at most: {counted(calls, 'call')}, {spend}{cap}"
+        yield f"at most: {plural(calls, 'call')}, {spend}{cap}"
         yield from work.protocol.expectations(corpus)
     yield from next_steps(work)
 
 
 def _failed_check(work: Workspace) -> str | None:
     """If the last thing sent was a contract check, and one of its calls failed."""
-    if work.journal.query("select phase from calls order by intent_offset desc limit 1") != [("contract_check",)]:
+    if work.journal.last_phase() != "contract_check":
         return None
     outcomes = list(work.journal.outcomes("contract_check"))
     failures = Counter(outcome.status for key, outcome in outcomes if key[0] == outcomes[-1][0][0])
@@ -92,8 +92,7 @@ def _failed_check(work: Workspace) -> str | None:
 
 
 def _failed_run(work: Workspace) -> str | None:
-    last_phase = work.journal.query("select phase from calls order by intent_offset desc limit 1")
-    if last_phase != [("measurement",)] or not (last := work.journal.last_outcome("measurement")):
+    if work.journal.last_phase() != "measurement" or not (last := work.journal.last_outcome("measurement")):
         return None
     name, outcome = last
     for model in work.protocol.models:

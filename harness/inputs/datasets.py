@@ -7,9 +7,9 @@ from pathlib import Path
 import httpx
 
 from harness.console import say
-from harness.digests import file_digest
-from harness.errors import InputError
 from harness.providers.addresses import is_loopback
+from recompute.errors import InputError
+from recompute.format.resources import file_hash
 
 MAX_DOWNLOAD_BYTES = 1 << 29
 
@@ -59,7 +59,7 @@ def _download(url: str, path: Path, sha256: str | None) -> None:
                 if file.tell() + len(chunk) > MAX_DOWNLOAD_BYTES:
                     raise InputError(f"{url} is over {MAX_DOWNLOAD_BYTES:,} bytes. {advice}")
                 file.write(chunk)
-        if sha256 is not None and file_digest(partial) != sha256:
+        if sha256 is not None and file_hash(partial) != f"sha256:{sha256}":
             raise InputError(f"{url} is not the file that was published: its SHA-256 differs. {advice}")
         partial.replace(path)
     except httpx.HTTPError as error:

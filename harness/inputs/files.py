@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.digests import canonical
-from harness.errors import InputError
+from recompute.errors import InputError
 
 MAX_FILE_BYTES = 1 << 29
 HEADER_SEARCH_ROWS = 20

@@ -1,6 +1,6 @@
 """The harness's own tally as a study's first claims, so that `recompute audit` has a second count to check."""
 
-from harness.digests import digest, file_digest
+from harness.digests import digest
 from harness.package.resources import Resource, Stage, describe
 from harness.protocols.protocol import Corpus
 from harness.study.workspace import Workspace
@@ -14,7 +14,7 @@ def stage_claims(
     """The claims resource if there is one, and the tally's digest. A file that the user has touched is left alone."""
     study = work.study
     path = study.root / "checks" / "claims" / f"{study.name}.csv"
-    is_users = path.exists() and file_digest(path) != last_tally
+    is_users = path.exists() and digest(path.read_bytes()) != last_tally
     tally = [] if is_users or not work.is_sealed else work.protocol.tally(corpus, work.results(corpus))
     if tally:
         claims = [(f"{study.name}.{figure}", printed, "harness run") for figure, printed in tally]

@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness.digests import file_digest
 from harness.study.declaration import Study
 from harness.tables import Credit, Table
-from recompute.format.resources import resource_entry
+from recompute.format.resources import file_hash, resource_entry
 from recompute.format.tables import Row, SchemaJson, read_table, table_files, write_rows
 
 Resource = dict[str, Any]
@@ -19,18 +18,23 @@ MOST_CSV_ROWS = 1000
 
 
 def describe(
-    study: Study, name: str, path: Path, sha256: str | None, credit: Credit, schema: SchemaJson | None = None
+    study: Study, name: str, path: Path, digest: str | None, credit: Credit, schema: SchemaJson | None = None
 ) -> Resource:
-    """`path` is where the file stands, or will stand, in the package."""
+    """`path` is where the file stands, or will stand, in the package, and `digest` is as `file_hash` gives it."""
     return resource_entry(
         f"{study.name}.{name}",
         path.relative_to(study.root).as_posix(),
-        digest=sha256 and f"sha256:{sha256}",
+        digest=digest,
         provenance=credit.provenance,
         licences=credit.licences or [study.licence],
         sources=credit.sources or [{"title": study.title}],
         schema=schema,
     )
+
+
+def is_intact(root: Path, resource: Resource) -> bool:
+    path = root / resource["path"]
+    return path.is_file() and file_hash(path) == str(resource["hash"])
 
 
 def read_tables(root: Path, resources: Iterable[Resource]) -> dict[str, list[Row]]:
@@ -52,9 +56,7 @@ class Stage:
     def add_table(self, table: Table, folder: Path) -> Resource:
         written = write_rows(table.rows, table.schema, table_files(self._shadow(folder), table.name), MOST_CSV_ROWS)
         self._paths.append(written)
-        return describe(
-            self._study, table.name, folder / written.name, file_digest(written), table.credit, table.schema
-        )
+        return describe(self._study, table.name, folder / written.name, file_hash(written), table.credit, table.schema)
 
     def add_text(self, path: Path, text: str) -> None:
         written = self._shadow(path.parent) / path.name

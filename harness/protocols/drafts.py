@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from harness.errors import InputError
 from harness.providers.addresses import is_loopback, is_same_host, url_problem
 from harness.providers.apis import APIS
 from harness.providers.models import KEY_ENV
 from harness.server.backends import DEFAULT_URL, LOCAL_MODELS
+from recompute.errors import InputError
 from recompute.format.settings import toml_value
 
 API_BY_HOST = {"api.openai.com": "openai-chat", "api.anthropic.com": "anthropic", "openrouter.ai": "openrouter-chat"}
@@ -50,10 +50,9 @@ class ModelDraft:
             return "input_usd_per_million = 0\noutput_usd_per_million = 0\n"
         return "# input_usd_per_million = 0.0   # from the provider's price list\n# output_usd_per_million = 0.0\n"
 
-    def table(self, family: str | None = None) -> str:
-        """A whole `[[models]]` table."""
+    def table(self, family: str | None = None, *, header: str = "[[models]]") -> str:
         family_line = f"family = {toml_value(family)}\n" if family else ""
-        return f"[[models]]\nmodel = {toml_value(self.pin)}\n{family_line}{self.connection_lines()}{self.price_lines()}"
+        return f"{header}\nmodel = {toml_value(self.pin)}\n{family_line}{self.connection_lines()}{self.price_lines()}"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
 
 from harness.protocols.drafts import Draft, InitOptions
 from harness.providers.models import Model, Request, read_models
@@ -31,11 +32,16 @@ Scorer = Callable[[Sequence[Call]], list[Outcome]]
 class Protocol(ABC):
     """The constructor reads and checks the declaration. Data sets are read later, and only when needed."""
 
+    sections: ClassVar[tuple[str, ...]]
+    """The tables of study.toml that are the protocol's own."""
+    init: ClassVar[Callable[[InitOptions], Draft]]
+    """Gives the files of a new study."""
     needs_calibration = False
     cuts: Sequence[float] = ()
     """The thresholds that answers are compared with, so that the contract check can count ties."""
 
     def __init__(self, study: Study) -> None:
+        study.settings.only("title", "methods", "source", "limits", "package", "run", *self.sections)
         self.study = study
         self.models = self.read_models()
         self.limits = self.read_limits()
@@ -46,11 +52,6 @@ class Protocol(ABC):
     def read_limits(self) -> Limits:
         run = self.study.settings.table("run").only("in_flight", "token_cap", *RUN_SETTINGS)
         return read_limits(run, run)
-
-    @staticmethod
-    @abstractmethod
-    def init(options: InitOptions) -> Draft:
-        """The files of a new study."""
 
     def inputs(self) -> list[Input]:
         return []

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from harness.digests import canonical
-from harness.errors import InputError
 from harness.providers.api import Options, Unanswered
 from harness.providers.prompts import TEXT, Answer, Choice, Prompt, Question, YesNo
 from harness.providers.values import option, parse_json, probability
+from recompute.errors import InputError
 
 SCHEMA_SYSTEM = (
     "The user's message is JSON with a state and named questions about it. Answer each from the state alone. "

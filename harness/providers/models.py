@@ -7,13 +7,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from harness.digests import canonical, digest
-from harness.errors import InputError
 from harness.providers.addresses import is_same_host, url_problem
 from harness.providers.api import Api, Options
 from harness.providers.apis import APIS
 from harness.providers.prices import PRICES, Prices, read_prices
 from harness.providers.prompts import Prompt
-from harness.study.declaration import EDITION
+from recompute.errors import InputError
 from recompute.format.settings import Settings
 
 GENERATION = ("max_output_tokens", "max_tokens_field", "probability", "top_logprobs", "system")
@@ -64,7 +63,7 @@ class Request:
     digest: str
 
 
-def read_models(declaration: Settings, edition: int = EDITION) -> list[Model]:
+def read_models(declaration: Settings, edition: int) -> list[Model]:
     """The study's `[[models]]` tables."""
     tables = declaration.tables("models")
     models = [read_model(table.only(*IDENTITY, *CONNECTION, *PRICES), table, edition) for table in tables]
@@ -76,7 +75,7 @@ def read_models(declaration: Settings, edition: int = EDITION) -> list[Model]:
     return models
 
 
-def read_model(identity: Settings, connection: Settings, edition: int = EDITION) -> Model:
+def read_model(identity: Settings, connection: Settings, edition: int) -> Model:
     """`identity` holds the pin and the prices, and `connection` the rest. They may be the same table."""
     api = APIS[connection.text("api", among=APIS)]
     pin = identity.text("model")

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 
-from harness.console import counted
 from harness.providers.models import Model, Request
 from harness.sending.calls import Call, Key, Outcome
 from harness.sending.progress import describe_failures
 from harness.study.journal import Journal
 from harness.tables import Table
+from recompute.errors import plural
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row
 
@@ -44,7 +44,7 @@ def contract_report(results: Sequence[tuple[Call, Outcome]], cuts: Sequence[floa
     for name in dict.fromkeys(call.request.model.name for call, _ in results):
         sent = [outcome for call, outcome in results if call.request.model.name == name]
         answered = [outcome for outcome in sent if outcome.status == "ok"]
-        yield f"{name}: {counted(len(sent), 'call')}, {describe_failures(Counter(o.status for o in sent))}"
+        yield f"{name}: {plural(len(sent), 'call')}, {describe_failures(Counter(o.status for o in sent))}"
         yield from dict.fromkeys(f"  {outcome.status}: {outcome.detail}" for outcome in sent if outcome.detail)
         if answered:
             yield from _observations(answered, cuts)

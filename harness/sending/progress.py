@@ -5,8 +5,9 @@ import sys
 import time
 from collections import Counter
 
-from harness.console import counted, say
+from harness.console import say
 from harness.sending.budget import Spend
+from recompute.errors import plural
 
 
 def describe_failures(statuses: Counter[str]) -> str:
@@ -31,7 +32,7 @@ class Progress:
         self._shown_at = time.monotonic()
         statuses = Counter(dict(self.statuses))
         done = statuses.total()
-        calls = counted(done, "call") if self._total is None else f"{done:,} of {counted(self._total, 'call')}"
+        calls = plural(done, "call") if self._total is None else f"{done:,} of {plural(self._total, 'call')}"
         line = f"{self._label}: {calls}, {describe_failures(statuses)}; spent {spent}"
         if not self._is_live:
             say(line)

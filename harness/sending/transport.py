@@ -11,11 +11,11 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from harness.errors import InputError
 from harness.providers.addresses import is_loopback
 from harness.providers.models import Model, Request
 from harness.sending.calls import Outcome
 from harness.sending.replies import read_reply
+from recompute.errors import InputError
 
 MAX_REPLY_BYTES = 1 << 20
 CONNECT_SECONDS = 10

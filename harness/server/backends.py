@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from harness.providers.prompts import Prompt
+from recompute.errors import needs_extra
 
 DEFAULT_PORT = 8765
 DEFAULT_URL = f"http://127.0.0.1:{DEFAULT_PORT}"
@@ -50,5 +51,8 @@ class Backend(Protocol):
 
 def load_backend(name: str, threads: int) -> Backend:
     """A name that is not listed is offered to the torch backend."""
-    backend: Backend = importlib.import_module(LOCAL_MODELS.get(name, TORCH)).load(name, threads)
+    module = LOCAL_MODELS.get(name, TORCH)
+    with needs_extra("torch" if module == TORCH else "local", f"Serving {name}"):
+        load = importlib.import_module(module).load
+    backend: Backend = load(name, threads)
     return backend

@@ -12,10 +12,10 @@ import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
-from harness.errors import InputError
 from harness.providers.prompts import Choice, Prompt, Question
 from harness.server.backends import Scores, Unanswerable
 from harness.server.wire import as_text
+from recompute.errors import InputError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FILES = {"minilm-l6-int8": "onnx/model_quantized.onnx", "minilm-l6-fp32": "onnx/model.onnx"}

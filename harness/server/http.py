@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from harness.console import say
-from harness.errors import InputError
 from harness.server.backends import Backend, Unanswerable, load_backend
 from harness.server.batching import Batcher
 from harness.server.wire import read_request, write_reply
+from recompute.errors import InputError
 
 MAX_REQUEST_BYTES = 1 << 20
 ROUTES = "The routes are POST /v1/systemone and GET /v1/models."

@@ -4,16 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from harness.errors import InputError, missing_extra
+import torch
+import transformers
+
 from harness.providers.prompts import Choice, Prompt, Question
 from harness.server.backends import LOCAL_MODELS, Backend, Scores, Unanswerable
 from harness.server.torch_prompts import LETTERS, as_prose, hypotheses, instruction
-
-try:
-    import torch
-    import transformers
-except ImportError as error:
-    raise missing_extra("torch", error.name) from None
+from recompute.errors import InputError
 
 # T5 and DeBERTa-v3 encode distances, not places, so they can read past the 512 tokens that they declare.
 RELATIVE_POSITION_TOKENS = 1536

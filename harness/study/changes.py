@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from harness.digests import file_digest
-from harness.package.resources import Resource
+from harness.package.resources import Resource, is_intact
 from recompute.format.tables import Row, read_table
 
 
@@ -18,16 +17,11 @@ def corpus_changes(
         if old.get("hash") == new.get("hash"):
             continue
         key = new.get("schema", {}).get("primaryKey")
-        if key and key == old.get("schema", {}).get("primaryKey") and _is_intact(root, old):
+        if key and key == old.get("schema", {}).get("primaryKey") and is_intact(root, old):
             cells = _changed_cells(read_table(root / old["path"], old["schema"]), tables[name], key)
             yield from ({"resource": name} | cell for cell in cells)
         else:
             yield {"resource": (new or old)["path"], "old": old.get("hash"), "new": new.get("hash")}
-
-
-def _is_intact(root: Path, resource: Resource) -> bool:
-    path = root / resource["path"]
-    return path.is_file() and f"sha256:{file_digest(path)}" == str(resource["hash"])
 
 
 def _changed_cells(old_rows: list[Row], new_rows: list[Row], key: list[str]) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness.digests import digest
-from harness.errors import InputError
+from recompute.errors import InputError, reading
 from recompute.format.names import check_study_name
 from recompute.format.settings import Settings, parse_settings
 
@@ -56,15 +56,9 @@ def load_study(root: Path) -> Study:
 
 
 def read_declaration(path: Path) -> tuple[str, Settings]:
-    content = path.read_bytes()
-    try:
-        return content.decode(), parse_declaration(content.decode(), path)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not valid TOML in UTF-8: {error}.") from None
-
-
-def parse_declaration(text: str, path: Path) -> Settings:
-    return parse_settings(text, str(path))
+    with reading(path):
+        text = path.read_bytes().decode()
+    return text, parse_settings(text, str(path))
 
 
 def inside(corpus: Path, file: str) -> Path:

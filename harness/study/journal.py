@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from harness import clock
-from harness.errors import InputError
 from harness.providers.prompts import Answer
 from harness.sending.calls import Call, Key, Outcome, Phase
 from harness.study.journal_file import JournalFile, Record
+from recompute.errors import InputError
 
 FORMAT = 1
 LOOK_AHEAD = 256
@@ -142,6 +142,11 @@ class Journal:
 
     def statuses(self, phase: Phase) -> Counter[str]:
         return Counter(dict(self.query("select status, count(*) from calls where phase = ? group by status", phase)))
+
+    def last_phase(self) -> Phase | None:
+        """Of the last call that was sent."""
+        rows = self.query("select phase from calls order by intent_offset desc limit 1")
+        return rows[0][0] if rows else None
 
     def last_outcome(self, phase: Phase) -> tuple[str, Outcome] | None:
         """Of the last call that was answered or refused, with its model's name."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.console import say
-from harness.errors import InputError
+from recompute.errors import InputError
 
 Record = dict[str, Any]
 _encode = json.JSONEncoder(separators=(",", ":")).encode

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from harness import clock
-from harness.digests import file_digest
-from harness.errors import InputError
 from harness.package.resources import Resource, describe, read_tables, staging
 from harness.protocols.protocol import Corpus
 from harness.sending.calls import Call, Key, Outcome
 from harness.study.changes import corpus_changes
-from harness.study.declaration import inside, parse_declaration
+from harness.study.declaration import inside
 from harness.study.journal import Registration
 from harness.study.workspace import Workspace
 from harness.tables import Table
-from recompute.format.resources import corpus_digest
+from recompute.errors import InputError
+from recompute.format.resources import corpus_digest, file_hash
+from recompute.format.settings import parse_settings
 from recompute.format.tables import Row
 
 START_AGAIN = "Undo it, or make it a new study in a new folder."
@@ -57,9 +57,11 @@ def seal(work: Workspace, tables: list[Table], addendum: str | None = None) -> N
 def amend(work: Workspace, note: str) -> None:
     if not note.strip():
         raise InputError("--note must say what changed and why.")
+    if note.encode(errors="replace").decode() != note:  # The journal would hold what no table can.
+        raise InputError("--note is not UTF-8 text. Check the terminal's encoding.")
     if not work.edited_files():
         raise InputError(f"Nothing in {work.study.corpus} has changed since it was registered. Edit it first.")
-    earlier = parse_declaration(work.journal.registrations[-1].declaration, work.study.journal)
+    earlier = parse_settings(work.journal.registrations[-1].declaration, str(work.study.journal))
     if work.protocol.scoring_rules(earlier) != work.protocol.scoring_rules(work.study.settings) and (
         work.journal.query("select 1 from calls where phase = 'calibration' and status = 'ok' limit 1")
     ):
@@ -110,7 +112,7 @@ def _inputs(work: Workspace) -> list[Resource]:
     study, resources = work.study, []
     for file in work.protocol.inputs():
         path = inside(study.corpus, file.path)
-        resources.append(describe(study, file.name, path, file_digest(path), file.credit))
+        resources.append(describe(study, file.name, path, file_hash(path), file.credit))
     return resources
 
 

@@ -8,14 +8,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from harness.digests import file_digest
-from harness.errors import InputError
-from harness.package.resources import read_tables
+from harness.package.resources import is_intact, read_tables
 from harness.protocols.protocol import Corpus, Protocol, Results, load_protocol
 from harness.sending.budget import Budget
 from harness.sending.calls import Call, Key, Outcome
 from harness.study.declaration import EDITION, Study, load_study
 from harness.study.journal import Journal
+from recompute.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -60,11 +59,8 @@ class Workspace:
         """The files that are not as they were last registered."""
         in_force = self.journal.registrations[-1]
         edited = [] if self.study.digest == in_force.declaration_digest else [self.study.corpus / "study.toml"]
-        for resource in in_force.resources:
-            path = self.study.root / resource["path"]
-            if not path.is_file() or f"sha256:{file_digest(path)}" != resource["hash"]:
-                edited.append(path)
-        return edited
+        root = self.study.root
+        return edited + [root / resource["path"] for resource in in_force.resources if not is_intact(root, resource)]
 
     def require_unedited(self) -> None:
         if edited := self.edited_files():

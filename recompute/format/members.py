@@ -6,7 +6,7 @@ from recompute.errors import InputError
 
 
 def member(parent: dict[str, Any], key: str, kind: type | tuple[type, ...], where: str, default: Any = ...) -> Any:
-    """A member of a JSON object or TOML table, refused unless it is of the expected kind."""
+    """A member of a JSON object, refused unless it is of the expected kind."""
     if key not in parent:
         if default is ...:
             raise InputError(f"{where}: `{key}` is missing.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from recompute.errors import reading
+from recompute.format.tables import csv_text
 from recompute.package.example import require_empty, shipped_descriptor
 
 STUDY = "local_grading"
@@ -29,5 +30,4 @@ def write_practice(target: Path) -> None:
 
 
 def _write(file: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    with file.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows([header, *rows])
+    file.write_bytes(csv_text([header, *rows]).encode())

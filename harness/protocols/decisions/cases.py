@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from harness.digests import canonical
-from harness.errors import InputError
 from harness.inputs.files import read_rows
+from recompute.errors import InputError, named
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row
 
@@ -35,14 +35,14 @@ LINKS = (
 Placed = dict[str, dict[str, Row]]
 
 
-def table_files(corpus: Path) -> dict[str, Path]:
+def case_files(corpus: Path) -> dict[str, Path]:
     files = {name: corpus / FOLDER / f"{name}.csv" for name in (*REQUIRED_TABLES, *OPTIONAL_TABLES)}
     return {name: path for name, path in files.items() if name in REQUIRED_TABLES or path.exists()}
 
 
 def read_cases(corpus: Path) -> dict[str, list[Row]]:
     tables: Placed = {name: {} for name in OPTIONAL_TABLES}
-    tables |= {name: dict(_rows(name, path)) for name, path in table_files(corpus).items()}
+    tables |= {name: dict(_rows(name, path)) for name, path in case_files(corpus).items()}
     for problem in _problems(tables, corpus):
         raise InputError(problem)
     return {name: list(tables[name].values()) for name in (*REQUIRED_TABLES, *OPTIONAL_TABLES)}
@@ -58,7 +58,7 @@ def _rows(table: str, path: Path) -> Iterator[tuple[str, Row]]:
             _refuse_misspelt_columns(path, record.keys(), {field["name"] for field in schema["fields"]})
         row = {field["name"]: _cell(str(record.get(field["name"], "")), field, place) for field in schema["fields"]}
         if (key := tuple(row[name] for name in schema["primaryKey"])) in seen:
-            raise InputError(f"{place}: a second row for {_named(schema['primaryKey'], key)}.")
+            raise InputError(f"{place}: a second row for {named(schema['primaryKey'], key)}.")
         seen.add(key)
         yield place, row
 
@@ -95,7 +95,7 @@ def _problems(tables: Placed, corpus: Path) -> Iterator[str]:
         known = {tuple(row[name] for name in keys) for row in tables[target].values()}
         for place, row in tables[table].items():
             if None not in (values := tuple(row[name] for name in columns)) and values not in known:
-                yield f"{place}: {_named(columns, values)} is not in {target}.csv."
+                yield f"{place}: {named(columns, values)} is not in {target}.csv."
     for place, row in tables["cases"].items():
         if not (path := corpus / "derivations" / f"{row['case']}.sql").is_file():
             yield f"{place}: the case has no derivation. Write {path}."
@@ -117,7 +117,3 @@ def _is_json_object(text: str) -> bool:
         return bool(canonical(fields := json.loads(text))) and isinstance(fields, dict)
     except (ValueError, RecursionError):
         return False
-
-
-def _named(names: tuple[str, ...], values: tuple[object, ...]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in zip(names, values, strict=True))

@@ -5,11 +5,11 @@ import io
 from importlib import resources
 from pathlib import Path
 
-from harness.errors import InputError
 from harness.protocols.decisions.cases import FOLDER, OPTIONAL_TABLES, REQUIRED_TABLES
 from harness.protocols.decisions.packets import whole_evidence
 from harness.protocols.drafts import Draft, InitOptions, usd_cap_line
 from harness.server.backends import DEFAULT_PAIR
+from recompute.errors import InputError
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row, table_text
 

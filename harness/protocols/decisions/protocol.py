@@ -6,18 +6,17 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from harness.digests import canonical, digest
-from harness.errors import InputError
-from harness.protocols.decisions.cases import FOLDER, ORIGINAL, read_cases, table_files
+from harness.digests import drawn
+from harness.protocols.decisions.cases import FOLDER, ORIGINAL, case_files, read_cases
 from harness.protocols.decisions.draft import draft
-from harness.protocols.decisions.packets import Packet, packets
-from harness.protocols.drafts import Draft, InitOptions
+from harness.protocols.decisions.packets import packets
 from harness.protocols.protocol import Corpus, Protocol, Results
 from harness.providers.models import Model
 from harness.sending.calls import Call
 from harness.sending.limits import RUN_SETTINGS, Limits, read_limits
 from harness.study.declaration import Study
-from harness.tables import CALL_COLUMNS, Credit, Input, Table, column
+from harness.tables import CALL_COLUMNS, Credit, Input, Table, column, declared_credit
+from recompute.errors import InputError
 from recompute.format.declarations import declared_settings
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row
@@ -30,31 +29,25 @@ MODEL_COLUMNS = (
 
 
 class Decisions(Protocol):
+    sections = ("decisions", "plan", "models")
+    init = draft
+
     def __init__(self, study: Study) -> None:
         super().__init__(study)
-        study.settings.only("title", "methods", "source", "limits", "package", "run", "models", "decisions", "plan")
         decisions = study.settings.table("decisions")
         decisions.checked(declared_settings("decisions"))
         plan = study.settings.table("plan").only("seed", "source", "license")
         self.repeats = decisions.integer("repeats")
         self.seed = plan.integer("seed")
-        self.credit = Credit(
-            "declared",
-            [{"title": plan.text("source")}] if "source" in plan else [],
-            [plan.text("license")] if "license" in plan else [],
-        )
+        self.credit = declared_credit(plan)
 
     def read_limits(self) -> Limits:
         """Latency is one of the results, so no request may wait behind another."""
         run = self.study.settings.table("run").only("token_cap", *RUN_SETTINGS)
         return replace(read_limits(run, run), in_flight=1)
 
-    @staticmethod
-    def init(options: InitOptions) -> Draft:
-        return draft(options)
-
     def inputs(self) -> list[Input]:
-        files = {f"{name}_file": f"{FOLDER}/{path.name}" for name, path in table_files(self.study.corpus).items()}
+        files = {f"{name}_file": f"{FOLDER}/{path.name}" for name, path in case_files(self.study.corpus).items()}
         for case in (row["case"] for row in read_cases(self.study.corpus)["cases"]):
             path = f"derivations/{case}.sql"
             if (other := files.setdefault(f"derivation_{re.sub('[^a-z0-9]', '_', case.lower())}", path)) != path:
@@ -74,7 +67,7 @@ class Decisions(Protocol):
         unresolved = [packet for packet in packets(corpus) if not packet.is_resolved]
         turn = 0
         for repeat in range(1, self.repeats + 1):
-            for packet in self._shuffled(unresolved, repeat):
+            for packet in sorted(unresolved, key=lambda packet: drawn(self.seed, repeat, packet.case, packet.variant)):
                 for model in self.models[turn:] + self.models[:turn]:
                     yield Call((model.name, packet.case, packet.variant, repeat), model.request(packet.prompt))
                 turn = (turn + 1) % len(self.models)
@@ -114,12 +107,6 @@ class Decisions(Protocol):
             for packet in originals
             if packet.has_rule and not packet.is_resolved
         ]
-
-    def _shuffled(self, unresolved: list[Packet], repeat: int) -> list[Packet]:
-        """By hash, which no release of Python will change."""
-        return sorted(
-            unresolved, key=lambda packet: digest(canonical([self.seed, repeat, packet.case, packet.variant]))
-        )
 
 
 def _key(call: Call) -> Row:

@@ -10,7 +10,6 @@ from harness.providers.models import Model
 from recompute.format.declarations import declared_settings
 from recompute.format.settings import Settings
 
-_TOP_LEVEL = ("title", "methods", "source", "limits", "package", "run", "models", "grading", "sample", "prompt")
 _FAMILIES = {
     "claude": "claude|opus|sonnet|haiku",
     "gpt": r"gpt|^o\d",
@@ -41,7 +40,6 @@ def family_of(pin: str) -> str:
 
 
 def read_design(settings: Settings, models: Sequence[Model]) -> Design:
-    settings.only(*_TOP_LEVEL)
     (grading := settings.table("grading")).checked(declared_settings("grading"))
     sample = settings.table("sample").only("sources", "seed", "records", "max_characters", "kinds")
     kinds = sample.table("kinds").only(*KINDS)

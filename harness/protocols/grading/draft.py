@@ -1,14 +1,13 @@
 """What `harness init grading` writes."""
 
-from importlib import resources
 from pathlib import Path
 
-from harness.errors import InputError
 from harness.protocols.drafts import Draft, InitOptions, ModelDraft, usd_cap_line
 from harness.protocols.grading import scifact
 from harness.protocols.grading.design import family_of
 from harness.protocols.grading.record_files import read_record_file
 from harness.server.backends import DEFAULT_PAIR, ENTAILMENT_MODEL
+from recompute.errors import InputError
 from recompute.format.settings import toml_value
 
 STARTER = "records.csv"
@@ -25,7 +24,7 @@ limits = ["The controls are built by code. Read some: a control can stay true."]
 wanted_lower_bound = 0.9  # the output says how many records this needs
 
 [sample]
-sources = [{sources}]  # files beside this one, files under data/ (not published), or "scifact"
+sources = {sources}  # files beside this one, files under data/ (not published), or "scifact"
 seed = 1
 records = 40  # drawn at random; each gets a direction, number or wrong-paper control
 max_characters = {max_characters}  # claim, quote and paper together; longer records are counted and left out
@@ -55,7 +54,7 @@ def draft(options: InitOptions) -> Draft:
     sources, corpus, data = _sources(options)
     declaration = _DECLARATION.format(
         title=toml_value(f"{options.study}: supported records, graded with negative controls"),
-        sources=", ".join(map(toml_value, sources)),
+        sources=toml_value(sources),
         max_characters=min(map(_max_characters, models)),
         by_model=_entailment_questions(models),
         in_flight=1 if any(model.is_local for model in models) else 4,
@@ -67,11 +66,7 @@ def draft(options: InitOptions) -> Draft:
 
 def _sources(options: InitOptions) -> tuple[list[str], dict[str, str | Path], dict[str, Path]]:
     if not options.items:
-        return (
-            [STARTER],
-            {STARTER: (resources.files("harness.protocols.grading") / "starter.csv").read_text(encoding="utf-8")},
-            {},
-        )
+        return [STARTER], {STARTER: Path(__file__).with_name("starter.csv")}, {}
     sources: list[str] = []
     corpus: dict[str, str | Path] = {}
     data: dict[str, Path] = {}

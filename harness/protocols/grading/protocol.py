@@ -7,8 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
-from harness.errors import InputError
-from harness.protocols.drafts import Draft, InitOptions
 from harness.protocols.grading.corpus import refilled, sealed_tables
 from harness.protocols.grading.design import read_design
 from harness.protocols.grading.draft import draft
@@ -23,6 +21,7 @@ from harness.protocols.protocol import Corpus, Protocol, Results
 from harness.sending.calls import Call
 from harness.study.declaration import Study, inside
 from harness.tables import CALL_COLUMNS, Credit, Input, Table, column
+from recompute.errors import InputError
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row
 
@@ -36,14 +35,13 @@ _VERDICTS = standard_json(
 
 
 class Grading(Protocol):
+    sections = ("grading", "sample", "prompt", "models")
+    init = draft
+
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.design = read_design(study.settings, self.models)
         self.cuts = [self.design.threshold]
-
-    @staticmethod
-    def init(options: InitOptions) -> Draft:
-        return draft(options)
 
     def inputs(self) -> list[Input]:
         files = [name for name in self.design.sources if name != SCIFACT.name and not name.startswith(UNPUBLISHED)]

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.digests import digest
-from harness.errors import InputError
 from harness.inputs.files import read_rows
 from harness.protocols.grading.records import Record, plain
+from recompute.errors import InputError
 
 COLUMNS = ("claim", "quote", "paper", "status")
 _SUPPORTED = {"supported", "supports", "support"}

@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterator
 
-from harness.console import counted
 from harness.protocols.grading.design import Design
 from harness.protocols.protocol import Corpus
+from recompute.errors import plural
 
 _TAIL = 0.025  # Of a two-sided 95% interval.
 _HINT = re.compile(r"\b(?:controls?|decoys?|planted|altered|tampered|doctored)\b", re.IGNORECASE)
@@ -15,7 +15,7 @@ _HINT = re.compile(r"\b(?:controls?|decoys?|planted|altered|tampered|doctored)\b
 def remarks(design: Design, corpus: Corpus) -> Iterator[str]:
     records = sum(row["taken"] for row in corpus["kinds"])
     taken = ", ".join(f"{row['kind']} {row['taken']} of {row['eligible']}" for row in corpus["kinds"])
-    yield f"{counted(records, 'record')}, each with a control. Taken of those eligible: {taken}."
+    yield f"{plural(records, 'record')}, each with a control. Taken of those eligible: {taken}."
     if removed := set_aside({row["filter"]: row["removed"] for row in corpus["filters"]}):
         yield f"Set aside before sampling: {removed}."
     yield from _shortfalls(design, corpus, records)
@@ -53,4 +53,4 @@ def _best_bound(records: int, wanted: float | None) -> str:
     if wanted is None:
         return text
     needed = math.ceil(math.log(_TAIL) / math.log(wanted))
-    return f"{text} A bound of {100 * wanted:g}% needs {counted(needed, 'record')} with no error."
+    return f"{text} A bound of {100 * wanted:g}% needs {plural(needed, 'record')} with no error."

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
 from harness.inputs.datasets import MAX_DOWNLOAD_BYTES, Dataset
 from harness.inputs.files import read_rows
 from harness.protocols.grading.records import Record
+from recompute.errors import InputError
 
 ARCHIVE = "data.tar.gz"
 SCIFACT = Dataset(

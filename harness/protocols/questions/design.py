@@ -3,17 +3,16 @@
 import re
 from dataclasses import dataclass
 
-from harness.errors import InputError
 from harness.protocols.questions.items import NUMBER, Item
 from harness.providers.models import CONNECTION, IDENTITY, Model, read_model
 from harness.providers.prices import PRICES
 from harness.study.declaration import Study
-from harness.tables import Credit
+from harness.tables import Credit, declared_credit
+from recompute.errors import InputError
 from recompute.format.declarations import declared_settings
 from recompute.format.settings import Settings
 from recompute.format.sql import pattern_problem
 
-TABLES = ("questions", "predictions", "items", "prompt", "models", "judge", "run", "package")
 SLOT = re.compile(r"\{([a-z][a-z0-9_]*)\}")
 JUDGE_QUESTION = "Does the reply give the same answer as the reference?"
 FORMS = ["{answer}", "The answer is {answer}."]
@@ -53,7 +52,7 @@ class Design:
         """The declared prompt, with the item's texts in its slots."""
         key = "with_choices" if item.choices else "plain"
         shown = {name: text or "" for name, text in item.columns.items() if name not in SECRET_COLUMNS}
-        shown |= {"question": item.question, "task": item.task} | {"choices": item.listed_choices}
+        shown |= {"question": item.question, "task": item.task, "choices": item.listed_choices}
         template = self.prompts.text(key)
         slots = SLOT.findall(template)
         if unknown := [name for name in slots if name not in shown]:
@@ -64,7 +63,7 @@ class Design:
 
 
 def read_design(study: Study, models: list[Model]) -> Design:
-    settings = study.settings.only("title", "methods", "source", "limits", *TABLES)
+    settings = study.settings
     if "predictions" not in settings.texts("methods"):
         raise settings.error('methods must be ["predictions", "questions"].')
     questions = settings.table("questions")
@@ -80,11 +79,10 @@ def read_design(study: Study, models: list[Model]) -> Design:
     items = settings.table("items").only("files", "separator", "seed", "source", "license")
     if not (files := items.texts("files")) or len(set(files)) < len(files):
         raise items.error("files must name at least one file, and none twice.")
-    sources = [{"title": items.text("source")}] if "source" in items else []
     return Design(
         files=files,
         separator=items.text("separator", "|"),
-        credit=Credit("declared", sources, [items.text("license")] if "license" in items else []),
+        credit=declared_credit(items),
         seed=items.integer("seed", 1),
         epochs=analysis["epochs"],
         rule=analysis["rule"],

@@ -3,11 +3,11 @@
 from pathlib import Path
 from string import Template
 
-from harness.errors import InputError
 from harness.protocols.drafts import Draft, InitOptions, ModelDraft, source_path, usd_cap_line
 from harness.protocols.questions.design import FORMS, JUDGE_QUESTION
 from harness.protocols.questions.items import read_items
 from harness.providers.apis import APIS
+from recompute.errors import InputError
 from recompute.format.settings import toml_value
 
 HERE = Path(__file__).parent
@@ -53,7 +53,7 @@ def _model_lines(model: ModelDraft, pins: list[str], place: int) -> str:
 
 def _judge_lines(judge: ModelDraft) -> str:
     return (
-        f"\n[judge]\nmodel = {toml_value(judge.pin)}\n{judge.connection_lines()}{judge.price_lines()}"
+        judge.table(header="\n[judge]")
         + '# probability = "logprobs"  # one token, in place of a probability that the judge writes out\n'
         * APIS[judge.api].has_logprobs
         + f"question = {toml_value(JUDGE_QUESTION)}\n"

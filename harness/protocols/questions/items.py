@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.errors import InputError
 from harness.inputs.files import read_rows
 from harness.tables import as_text
+from recompute.errors import InputError
 
 LETTERS = string.ascii_uppercase
 NUMBER = re.compile(r"[-+−]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?")

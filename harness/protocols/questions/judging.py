@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from harness.digests import canonical, digest
+from harness.digests import drawn
 from harness.protocols.questions.design import Judge
 from harness.protocols.questions.items import LETTERS, NUMBER, Item
 from harness.providers.models import Request
@@ -15,11 +15,6 @@ from recompute.format.tables import Row
 RULING = "right"
 NEAR_STEPS = (1, 2, 3, -1, -2, -3)
 MOST_TRIES = 50
-
-
-def drawn(*parts: object) -> int:
-    """A seeded random number, by hash, which no release of Python will change."""
-    return int(digest(canonical(parts)), 16)
 
 
 def judge_request(judge: Judge, item: Item, reply: str) -> Request:

@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from harness.console import counted
-from harness.protocols.drafts import Draft, InitOptions
+from harness.digests import drawn
 from harness.protocols.protocol import Corpus, Lookup, Protocol, Results
 from harness.protocols.questions import outputs
 from harness.protocols.questions.design import read_design
 from harness.protocols.questions.draft import draft
 from harness.protocols.questions.items import Item, read_items
-from harness.protocols.questions.judging import drawn, judge_request, planted_rows
+from harness.protocols.questions.judging import judge_request, planted_rows
 from harness.protocols.questions.power import describe_power
 from harness.providers.models import Request
 from harness.providers.prompts import TEXT, Answer, Prompt
@@ -20,19 +19,19 @@ from harness.sending.budget import TYPICAL_BYTES_PER_TOKEN
 from harness.sending.calls import Call, Key, Outcome
 from harness.study.declaration import Study, inside
 from harness.tables import Input, Table
+from recompute.errors import plural
 
 
 class Questions(Protocol):
+    sections = ("questions", "predictions", "items", "prompt", "models", "judge")
+    init = draft
+
     def __init__(self, study: Study) -> None:
         super().__init__(study)
         self.systems = list(self.models)
         self.design = read_design(study, self.systems)
         if self.design.judge:
             self.models.append(self.design.judge.model)
-
-    @staticmethod
-    def init(options: InitOptions) -> Draft:
-        return draft(options)
 
     def inputs(self) -> list[Input]:
         return [Input(f"source_{number}", file, self.design.credit) for number, file in enumerate(self.design.files, 1)]
@@ -109,7 +108,7 @@ class Questions(Protocol):
         kinds["with several right answers"] = sum(len(item.answers) > 1 for item in items)
         clusters = len({item.cluster or place for place, item in self._items.items()})
         return [
-            ", ".join([counted(len(items), "item"), *(f"{total:,} {kind}" for kind, total in kinds.items() if total)]),
+            ", ".join([plural(len(items), "item"), *(f"{total:,} {kind}" for kind, total in kinds.items() if total)]),
             describe_power(clusters, "items" if clusters == len(items) else "clusters"),
         ]
 
@@ -128,4 +127,4 @@ class Questions(Protocol):
     def _to_judge(self, item: Item, outcome: Outcome) -> str:
         if outcome.status == "not_sent":
             return item.answers[0]
-        return outcome.answers.get(TEXT, Answer()).text or "" if self._is_read(outcome) else ""
+        return (outcome.answers.get(TEXT, Answer()).text or "") if self._is_read(outcome) else ""

@@ -8,7 +8,6 @@ from harness.protocols.replay.sources import DATASETS
 from recompute.format.declarations import declared_settings
 from recompute.format.settings import Settings
 
-TABLES = ("replay", "provider", "run", "pool", "calibration", "package")
 PLACEHOLDERS = ("cut", "flips", "pairs", "items", "rate", "low", "high", "first_rate", "second_rate", "floor")
 MOST_ARMS = 62
 
@@ -54,7 +53,6 @@ class Design:
 
 
 def read_design(declaration: Settings) -> Design:
-    declaration.only("title", "methods", "source", "limits", *TABLES)
     replay = declaration.table("replay")
     _check_analysis(replay)
     cuts = replay.numbers("cuts", most=1)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
-from harness.errors import InputError
 from harness.protocols.drafts import Draft, InitOptions, source_path, usd_cap_line
 from harness.protocols.replay.design import read_design
 from harness.protocols.replay.sources import DATASETS, file_items
 from harness.server.backends import DEFAULT_MODEL
 from harness.study.declaration import inside, read_declaration
+from recompute.errors import InputError
 from recompute.format.settings import toml_value
 
 HERE = Path(__file__).parent
@@ -44,7 +44,7 @@ def draft(options: InitOptions) -> Draft:
     limits += [] if options.items else ["The items are model-written examples, not real traffic."]
     declaration = Template((HERE / "template.toml").read_text(encoding="utf-8")).substitute(
         title=toml_value(f"Does {model.pin} decide the same way twice?"),
-        limits=_toml_list(limits),
+        limits=toml_value(limits),
         model=toml_value(model.pin),
         cuts=sources.cuts,
         selection=toml_value(selection),
@@ -104,6 +104,8 @@ def _add_folder(sources: Sources, folder: Path) -> None:
 def _add_sealed(sources: Sources, items: Path) -> None:
     corpus = items.resolve().parent
     settings = read_declaration(corpus / "study.toml")[1]
+    if "replay" not in settings:
+        raise InputError(f"{corpus} is not a replay study, so its items cannot be replayed.")
     design = read_design(settings)
     sources.same_items, sources.cuts = items, design.cuts
     sources.selection = settings.table("replay").text("selection")
@@ -114,8 +116,8 @@ def _add_sealed(sources: Sources, items: Path) -> None:
 
 
 def _pool_lines(sources: Sources) -> str:
-    lines = f"files = {_toml_list(list(sources.files))}  # with the columns state and question\n" * bool(sources.files)
-    lines += f"datasets = {_toml_list(sources.datasets)}\n" * bool(sources.datasets)
+    lines = f"files = {toml_value(list(sources.files))}  # with the columns state and question\n" * bool(sources.files)
+    lines += f"datasets = {toml_value(sources.datasets)}\n" * bool(sources.datasets)
     if sources.same_items:
         return lines + f"same_items_as = {toml_value(f'sources/same_{sources.same_items.name}')}\n"
     return lines + FILTERS
@@ -130,7 +132,3 @@ def _calibration_lines(sources: Sources, *, is_active: bool) -> str:
         f"most_per_source = {min(ITEMS_PER_CUT, math.ceil(1.2 * ITEMS_PER_CUT / count))}",
     ]
     return "\n".join(line if is_active else f"# {line}" for line in lines)
-
-
-def _toml_list(texts: list[str]) -> str:
-    return f"[{', '.join(map(toml_value, texts))}]"

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.errors import InputError
 from harness.protocols.protocol import Results
 from harness.protocols.replay.calibration import Scored, probability_of
 from harness.protocols.replay.sources import Item
 from harness.providers.models import Model, Request
 from harness.providers.prompts import Prompt, YesNo
 from harness.tables import CALL_COLUMNS, Credit, Table, as_text, column, kept_columns, kept_fields
+from recompute.errors import InputError
 from recompute.format.schema import standard_json
 from recompute.format.tables import Row, SchemaJson, read_table
 

@@ -26,10 +26,14 @@ PERSONAL_DATA = re.compile(
 
 
 def read_items(study: Study, pool: Pool) -> Iterator[Item]:
-    for file in pool.files:
-        yield from file_items(inside(study.corpus, file), source_name(file))
+    yield from _users_items(study, pool)
     for name in pool.datasets:
         yield from dataset_items(study.root, name)
+
+
+def _users_items(study: Study, pool: Pool) -> Iterator[Item]:
+    for file in pool.files:
+        yield from file_items(inside(study.corpus, file), source_name(file))
 
 
 def source_name(file: str) -> str:
@@ -55,8 +59,8 @@ def filter_items(items: Iterable[Item], pool: Pool) -> tuple[list[Item], list[Ro
 
 def count_personal_data(study: Study, pool: Pool) -> Counter[str]:
     """By file, the rows whose text matches, whichever filter takes them first."""
-    items = (item for file in pool.files for item in file_items(inside(study.corpus, file), source_name(file)))
-    return Counter(item.source for item in items if pool.drops_personal_data and _is_personal(item))
+    items = _users_items(study, pool) if pool.drops_personal_data else ()
+    return Counter(item.source for item in items if _is_personal(item))
 
 
 def _is_personal(item: Item) -> bool:

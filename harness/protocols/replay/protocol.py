@@ -4,9 +4,6 @@ import functools
 import itertools
 from collections.abc import Iterable, Iterator
 
-from harness.console import counted
-from harness.errors import InputError
-from harness.protocols.drafts import Draft, InitOptions
 from harness.protocols.protocol import Corpus, Protocol, Results, Scorer
 from harness.protocols.replay import outputs
 from harness.protocols.replay.calibration import band_rows, choose
@@ -21,6 +18,7 @@ from harness.sending.calls import Call
 from harness.sending.limits import RUN_SETTINGS, Limits, read_limits
 from harness.study.declaration import Study, inside
 from harness.tables import Credit, Input, Table
+from recompute.errors import InputError, plural
 from recompute.format.schema import standard_json
 from recompute.format.settings import Settings
 from recompute.format.tables import Row
@@ -29,9 +27,12 @@ CACHE_PRICES = PRICES[2:]
 
 
 class Replay(Protocol):
+    sections = ("replay", "provider", "pool", "calibration")
+    init = draft
+
     def __init__(self, study: Study) -> None:
-        self.design = read_design(study.settings)
         super().__init__(study)
+        self.design = read_design(study.settings)
         self.needs_calibration = self.design.calibration is not None
         self.cuts = self.design.cuts
         self._requests: dict[str, Request] = {}
@@ -43,10 +44,6 @@ class Replay(Protocol):
     def read_limits(self) -> Limits:
         settings = self.study.settings
         return read_limits(settings.table("run").only("pause_minutes", *RUN_SETTINGS), settings.table("replay"))
-
-    @staticmethod
-    def init(options: InitOptions) -> Draft:
-        return draft(options)
 
     def inputs(self) -> list[Input]:
         pool = self.design.pool
@@ -102,7 +99,7 @@ class Replay(Protocol):
     def warnings(self) -> list[str]:
         files = {source_name(file): self.study.corpus / file for file in self.design.pool.files}
         return [
-            f"Warning: {files[source]} holds what looks like personal data, in {counted(total, 'row')}, and the file "
+            f"Warning: {files[source]} holds what looks like personal data, in {plural(total, 'row')}, and the file "
             "is part of the package even where the filters drop a row. Remove them and run `harness amend`."
             for source, total in count_personal_data(self.study, self.design.pool).items()
         ]
@@ -129,7 +126,7 @@ class Replay(Protocol):
         return outputs.request_for(self.models[0], item.state, item.question)
 
     def _sealed_requests(self, rows: list[Row]) -> list[Request]:
-        """The corpus holds no text, so each request is built again and must have the sealed digest."""
+        """The corpus may lack an item's text, so each request is built again and must have the sealed digest."""
         if any(row["item"] not in self._requests for row in rows):
             for row, item in self._found(rows):
                 request = self._request(item)

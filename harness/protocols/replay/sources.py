@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from harness.digests import canonical, digest
-from harness.errors import InputError
 from harness.inputs.datasets import Dataset
 from harness.inputs.files import read_rows
+from recompute.errors import InputError
 
 
 @dataclass(frozen=True)
