@@ -50,10 +50,9 @@ def edit(root, old, new):
 
 def assert_valid(root):
     """Frictionless is the independent judge. It does not hash Parquet, so hashes are checked here."""
-    import frictionless
+    from checks.profiles import frictionless_errors
 
-    report = frictionless.validate(str(root / "datapackage.json"))
-    assert report.valid, report.flatten(["type", "note"])[:5]
+    assert frictionless_errors(root) == []
     for each in json.loads((root / "datapackage.json").read_text())["resources"]:
         assert each["licenses"] and each["sources"] and each["provenance"]
         if not each["name"].endswith(".claims"):

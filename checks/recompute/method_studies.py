@@ -1,6 +1,6 @@
 """Small studies of predictions, comparisons and rankings, opened for a test."""
 
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from checks.support import csv_text, run, write_package
 from recompute.engine.workspace import Workspace
@@ -16,11 +16,8 @@ def package(root, method, header, rows, settings="", *, judgements=None, **more)
 
 @contextmanager
 def opened(*arguments, **more):
-    workspace = Workspace(package(*arguments, **more), METHODS)
-    try:
+    with closing(Workspace(package(*arguments, **more), METHODS)) as workspace:
         yield workspace.study("s")
-    finally:
-        workspace.close()
 
 
 def numbered(*columns):

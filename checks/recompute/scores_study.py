@@ -1,13 +1,13 @@
 """Small studies of the scores method."""
 
-from checks.support import csv_text, run, write_package
+from checks.recompute.method_studies import package
+from checks.support import run
 
 SEEDED = "seed = 1\ndraws = 2000"
 
 
 def scores_package(root, header, rows, settings=SEEDED, **more):
-    declaration = f'methods = ["scores"]\n[scores]\n{settings}\n'
-    return write_package(root, declaration, {"scores": csv_text([header.split(","), *rows])}, **more)
+    return package(root, "scores", header, rows, settings, **more)
 
 
 def by_epoch(*items):
