@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import compare
+from recompute.audit.parts import compare
 from recompute.engine.figure import Figure
 from recompute.engine.metric import Metric
 from recompute.methods.leaderboard.contest import Contest

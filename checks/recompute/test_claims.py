@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from recompute import InputError
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import VERDICTS, compare
+from recompute.audit.comparison import VERDICTS
+from recompute.audit.parts import compare
 from recompute.engine.figure import Figure
 from recompute.engine.keys import format_name, parse_name
 from recompute.engine.metric import Metric
@@ -195,3 +196,8 @@ def test_only_some_keys_compare_as_numbers():
         "system": "3.10",
         "task": "a,b",
     }
+
+
+def test_a_bound_that_hangs_on_a_tie_is_not_confirmed():
+    tied = figure(2, if_ties=(2, 3))
+    assert [verdict(bound, tied) for bound in ("≤3", "≤2", "<2")] == ["confirmed", "compatible", "differs"]

@@ -251,7 +251,7 @@ def test_latex_includes_only_files_of_its_own_folder(tmp_path):
     includes = rf"\input{{../other}} \input{{link}} \input{{{tmp_path / 'other'}}}"
     (folder / "main.tex").write_text(r"\usepackage{macros}" + tabular(r"M & \metric\\ \input{rows}") + includes)
     document = read_document(folder / "main.tex")
-    assert (cells(document), document.paragraphs) == ([("a", "Acc", "1.5")], ())
+    assert (cells(document), document.blocks) == ([("a", "Acc", "1.5")], document.tables)
     assert document.tables[0].numeric_cells[0].place == Place(folder / "rows.tex", 1, (4, 7))
     assert [each.reason.split()[-1] for each in document.unread] == ["itself", "folder", "folder", "folder"]
 
@@ -333,3 +333,8 @@ def test_a_reading_never_has_a_number_that_its_cell_lacks():
             read += 1
             assert "".join(c if c in "0123456789." else " " for c in reading).split() == numbers
     assert read > 1000
+
+
+def test_a_power_of_ten_is_kept_wherever_it_stands_in_a_cell():
+    runs = [Run("0.5 (10", Place("x")), Run("−3", Place("x"), Role.RAISED), Run(")", Place("x"))]
+    assert reading_of(runs) == "0.5 (1e-3)"

@@ -1,6 +1,7 @@
 """`audit --paper`: cells are tied to figures by their labels."""
 
 import csv
+import re
 from unittest import mock
 
 import pytest
@@ -12,6 +13,7 @@ from recompute import InputError, Package
 from recompute.cli.papers import Questions
 from recompute.engine.workspace import Workspace
 from recompute.methods import METHODS
+from recompute.output.paper import headline
 from recompute.paper.matching import Index
 from recompute.paper.numbers import Numbers, numbers_of
 from recompute.paper.run import audit_paper
@@ -190,7 +192,46 @@ def test_proposals_are_written_and_check_nothing_until_taken(audited, tmp_path):
     assert marks(first) == "cuuucuuu"
     written = {row["label"]: row["means"] for row in csv.DictReader((tmp_path / "labels.csv").open())}
     assert written == {"MBPP test": "[task=mbpp]", "Ours": "[system=beta]", "'=Other": ""}
-    assert marks(audited(text, strict=False)) == "ccccccuu"
+    again = audited(text, strict=False)
+    assert marks(again) == "cuuucuuu" and "line 2 (and 1 more proposal): not used" in again.unused_labels[0]
+    reviewed = re.sub(r"unreviewed.*", "", (tmp_path / "labels.csv").read_text())
+    assert marks(audited(text, reviewed)) == "ccccccuu"
+
+
+def test_a_second_run_does_not_confirm_swapped_rows_by_a_guess_from_their_values(audited, tmp_path):
+    text = TABLE.replace("*Beta*", "Baseline").replace("gamma†", "Ours")
+    assert [marks(audited(text, strict=False)) for _ in range(2)] == ["ccuuuu"] * 2
+    with mock.patch("typer.prompt", side_effect=["y", "n"]):
+        assert marks(audited(text, ask=Questions().ask)) == "ccccuu"
+    rows = csv.DictReader((tmp_path / "labels.csv").open())
+    assert {row["label"]: row["why"].startswith("unreviewed") for row in rows} == {"Baseline": False, "Ours": True}
+
+
+@pytest.mark.parametrize(
+    ("text", "opening"),
+    [
+        (TABLE, "Passed. 6 of 6 numeric cells checked: 6 confirmed."),
+        (TABLE + "| Delta | 1.0 | 2.0 |\n", "Partly checked. 6 of 8 numeric cells checked: 6 confirmed. Not"),
+        (
+            TABLE + "\nWords.\n\nTable 2: A picture.\n",
+            "Partly checked. 6 of 6 numeric cells checked: 6 confirmed. 1 part",
+        ),
+        (TABLE.replace("62.5", "62.5 ± 19.9"), "Partly checked. 6 of 6 numeric cells checked: 6 confirmed. Not"),
+        (TABLE.replace("62.5", "62.5 (+9.9)"), "Partly checked. 6 of 6 numeric cells checked: 6 confirmed. Not"),
+        ("| Model | MBPP / Other |\n|-|-|\n| beta | 62.5 / 1.5 |\n", "Partly checked. 1 of 1 numeric cell checked"),
+    ],
+)
+def test_a_paper_has_passed_only_if_no_number_of_its_tables_is_left(audited, text, opening):
+    result = audited(text)
+    assert result.exit_code == 0 and headline(result).startswith(opening)
+
+
+def test_tables_agree_on_scores_of_0_to_100_with_or_without_the_sign(tmp_path):
+    (tmp_path / "rows.csv").write_text("system,item,score\nm,1,60\nm,2,82.4\n")
+    assert run("import", tmp_path / "rows.csv", "--into", root := tmp_path / "package").code == 0
+    table = "| Model | Mean |\n|-|-|\n| m | {} |\n\nWords.\n\n"
+    (paper := tmp_path / "paper.md").write_text(table.format("71.2") + table.format("71.2%"))
+    assert run("audit", root, "--paper", paper).out.startswith("Passed. 2 of 2")
 
 
 def test_on_a_terminal_only_the_answers_are_saved(audited, tmp_path):

@@ -60,9 +60,7 @@ def test_table_and_labels_act_as_in_the_audit(root):
     (root / "labels.csv").write_text("label,means\nu,-\n")
     page = report(root, "--table", "1", "--labels", root / "labels.csv")
     assert (page.code, "Sizes" in page.text) == (0, False)
-    assert (
-        "Passed. 2 of 6 numeric cells checked: 2 confirmed. 4 not checked. Only table 1 of the paper was" in page.text
-    )
+    assert "Partly checked. 2 of 6 numeric cells checked: 2 confirmed. 4 not checked. Only table 1 of the" in page.text
     with recompute.Package(root) as package:
         audit = package.report(root / "own.html", paper=root / "paper.html", tables=1, labels=root / "labels.csv")
     assert (audit.exit_code, (root / "own.html").read_text()) == (0, page.source)

@@ -129,6 +129,33 @@ def test_words_bounds_and_parts_count_where_claims_use_them(scan):
     assert result.code == 0
 
 
+@pytest.mark.parametrize(
+    ("printed", "text", "lines"),
+    [
+        ("0", "It is none of our concern.", []),
+        ("0", "We test zero-shot.", []),
+        ("1", "One might doubt it, once.", []),
+        ("2", "The test is two-sided.", []),
+        ("0", "None of the 27 acted.", [1]),
+        ("none", "There were none.", [1]),
+        ("21", "There were twenty-one.", [1]),
+    ],
+)
+def test_a_claim_in_digits_is_not_about_a_turn_of_speech(scan, printed, text, lines):
+    result = scan(text, [("s.action_rate[arm=1]", printed, "", "numerator"), ("s.items", "27")])
+    assert sorted({n["line"] for n in result.json["numerals"] if n["claims"] and n["text"] != "27"}) == lines
+
+
+def test_a_quotation_can_point_at_such_a_word(scan):
+    assert claimed_lines(scan("We saw none.", [("s.action_rate[arm=1]", "0", '"saw none"', "numerator")])) == [1]
+
+
+def test_a_column_with_a_plus_is_another_column(scan):
+    table, claims = "| Model | Set | Set+ |\n|-|-|-|\n| a | {} | {} |\n", [(RATE, "25.9%", 'row "a", column "Set"')]
+    assert claimed_lines(scan(table.format("25.9%", "11.1%"), claims)) == [3]
+    assert claimed_lines(scan(table.format("11.1%", "25.9%"), claims)) == []
+
+
 def test_a_claim_can_ask_for_what_looks_like_a_year(scan):
     assert sorted_as(scan("We used 2000.", [("s.items", "2000")])) == [("2000", "claimed", "differs")]
 

@@ -162,6 +162,20 @@ def test_update_reaches_macros_included_files_signs_and_spreads(scan, root):
     assert (result.code, (root / "paper.tex").read_text()) == (0, text.replace("60.1", "64.4"))
 
 
+def test_update_keeps_the_precision_of_a_small_number(scan, root):
+    claims = [("s.mean[system=ours]", "0.5", ""), ("s.difference[system=ours,versus=base]", "4 points", "")]
+    assert scan("It scores 0.5, a gain of 4 points.", claims, "--update").code == 0
+    assert (root / "paper.md").read_text() == "It scores 0.7, a gain of 7 points."
+
+
+def test_a_labels_file_is_held_to_what_the_audit_holds_it(scan, root):
+    text = TABLE.format("71.2%", "64.4%")
+    (root / "labels.csv").write_text("label,means\n*,s\n")
+    assert scan(text, (), "--labels", root / "labels.csv").code == 0
+    (root / "labels.csv").write_text("label,means\naccuracy,meen\n")
+    assert "Did you mean mean" in scan(text, (), "--labels", root / "labels.csv").err
+
+
 def test_update_leaves_a_bound_and_a_study_that_is_not_sealed(scan, root):
     result = scan("Ours is <50%.", [("s.mean[system=ours]", "<50%", "")], "--update")
     assert (result.code, result.json["diff"]) == (1, "")

@@ -35,6 +35,7 @@ def texts(source, suffix=".md"):
         "145/783",
         "14 of the 20",
         "fourteen of twenty",
+        "twenty-one of forty",
         "1,169 correct answers out of 1,176",
         "18.5%",
         "18,5 %",

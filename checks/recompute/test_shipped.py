@@ -10,7 +10,7 @@ import pytest
 
 from checks.support import ROOT, run
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import compare
+from recompute.audit.parts import compare
 from recompute.audit.printed import Bound, parse_printed
 from recompute.audit.run import audit
 from recompute.engine.calculator import Derived

@@ -44,15 +44,15 @@ class Checking:
             with self._refusing(claim):
                 yield claim, study_of(workspace, claim)
 
-    def judge(self, workspace: Workspace, claim: Claim, name: str | None, *, alone: bool = True) -> Verdict | None:
-        """None for a claim that cannot be used. Unless it is judged alone, the cause of a miss is left for later."""
-        with self._refusing(claim):
-            study = self.open(workspace, name) if name else None
-            if name and study is None:
-                return Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened")
-            verdict = judge(study, claim)
-            return with_causes(study, [verdict])[0] if study and alone else verdict
-        return None
+    def judge(self, workspace: Workspace, name: str | None, claims: Iterable[Claim]) -> list[Verdict]:
+        """The usable claims of one study, or of none. They go together, as one cause may explain several misses."""
+        study, verdicts = self.open(workspace, name) if name else None, []
+        if name and study is None:
+            return [Verdict(claim, name, NOT_RECOMPUTABLE, "its study cannot be opened") for claim in claims]
+        for claim in claims:
+            with self._refusing(claim):
+                verdicts.append(judge(study, claim))
+        return with_causes(study, verdicts) if study else verdicts
 
     @contextmanager
     def _refusing(self, claim: Claim) -> Iterator[None]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from recompute import limits
 from recompute.errors import InputError, suggest
@@ -13,6 +14,8 @@ COLUMNS = (
     *("figure", "printed", "where", "part", "scale", "tolerance", "exact", "missing", "accepted"),
     *("interval", "level", "known_cause"),
 )
+# Opens a cell of each row that the kit only guessed. The row checks nothing until somebody takes this away.
+UNREVIEWED = "unreviewed"
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,11 @@ class Claim:
         return re.match(r"\(*\s*(select|with|from)\b(?!\.)", self.figure, re.IGNORECASE) is not None
 
 
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that keeps a spreadsheet from taking text such as +1.7 for a formula."""
+    return re.sub(r"^'(?=[=+\-@＝＋－＠])", "", cell)
+
+
 def read_claims(file: Path, *, shown_as: str | None = None, study: str | None = None) -> list[Claim]:
     sheet = read_sheet(file, [["figure"], ["printed"]], shown_as=shown_as, as_displayed=True)
     for title in map(plain_name, sheet.header):
@@ -50,9 +58,8 @@ def read_claims(file: Path, *, shown_as: str | None = None, study: str | None = 
     places = {name: place for name in COLUMNS if (place := sheet.column(name)) is not None}
     claims = []
     for number, cells in sheet.rows:
-        # A spreadsheet needs a leading apostrophe to keep text such as +1.7 from becoming a formula.
-        given = {name: re.sub(r"^'(?=[=+\-@])", "", cells[place]) for name, place in places.items()}
-        claims.append(Claim(**given, place=sheet.place(number), study=study, groups=()))
+        given: dict[str, Any] = {name: unguarded(cells[place]) for name, place in places.items()}
+        claims.append(Claim(**given, place=sheet.place(number), study=study))
         if len(claims) > limits.CLAIMS:
             raise InputError(f"{sheet.path}: more than the limit of {limits.CLAIMS:,} claims.")
     return claims

@@ -1,183 +1,157 @@
-"""One printed claim against one figure."""
+"""The four verdicts, and one printed number against one recomputed number."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import replace
+import math
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from recompute.audit.claims import Claim
-from recompute.audit.digits import COMPATIBLE as COMPATIBLE
-from recompute.audit.digits import CONFIRMED as CONFIRMED
-from recompute.audit.digits import DIFFERS as DIFFERS
-from recompute.audit.digits import NOT_RECOMPUTABLE as NOT_RECOMPUTABLE
-from recompute.audit.digits import VERDICTS as VERDICTS
-from recompute.audit.digits import Comparison as Comparison
-from recompute.audit.digits import Target, choice, compare_number, worst_of
-from recompute.audit.printed import Bound, Counts, Printed, Quantity, Range, Several, Spread, parse_printed
-from recompute.engine.figure import Figure
-from recompute.errors import InputError, excerpt
-from recompute.statistics.interval import LEVEL, Interval
-from recompute.statistics.named import INTERVALS, IgnoresClusters
-from recompute.statistics.rounding import Number, significant
-from recompute.statistics.textbook import normal_quantile
-from recompute.tabular.dates import spelt_date
+from recompute.audit.printed import SCALES, SHARES, Bound, Mark, Quantity, parse_printed
+from recompute.errors import InputError, excerpt, suggest
+from recompute.statistics.interval import Span
+from recompute.statistics.rounding import Number, exact, rounded, significant
 
-PARTS = ("value", "numerator", "denominator", "low", "high", "stderr", "margin")
-ENDS = ("low", "high")
-
-# What a number after ± may be, each with its value.
-Spreads = Iterable[tuple[str, Number]]
+CONFIRMED, COMPATIBLE, DIFFERS, NOT_RECOMPUTABLE = VERDICTS = ("confirmed", "compatible", "differs", "not_recomputable")
+# From the best to the worst. A number that differs counts for more than one that is unknown.
+severity = (CONFIRMED, COMPATIBLE, NOT_RECOMPUTABLE, DIFFERS).index
+FLOAT_AGREEMENT = Fraction(1, 10**12)
+TESTS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
+TRUE_WORDS, FALSE_WORDS = ("true", "yes", "1", "x"), ("", "false", "no", "0")
 
 
-def compare(claim: Claim, figure: Figure, spreads: Spreads = ()) -> Comparison:
-    part = choice(claim.part, PARTS, "part") or "value"
-    printed = parse_printed(claim.printed)
-    figure = as_claimed(claim, figure)
-    if isinstance(figure.value, str):
-        return _compare_words(claim, printed, figure.value)
-    if figure.value is None:
-        return Comparison(NOT_RECOMPUTABLE, None, figure.reason)
-    if printed is None:
-        if claim.printed.isalpha():
-            return Comparison(DIFFERS, significant(figure.value, 6))
+@dataclass(frozen=True)
+class Comparison:
+    verdict: str
+    # The figure in the claim's own form.
+    recomputed: str | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Target:
+    """One number of a figure, and how far a printed one may stray from it."""
+
+    value: Number
+    unit: str
+    full_marks: Number = 1
+    uncertainty: float = 0
+    monte_carlo: Span | None = None
+    if_ties: Span | None = None
+
+
+def worst_of(results: Sequence[Comparison], form: str) -> Comparison:
+    """The verdict on several numbers printed together."""
+    verdict = max((result.verdict for result in results), key=severity)
+    notes = dict.fromkeys(result.note for result in results if result.note and result.verdict == verdict)
+    shown = [result.recomputed or "–" for result in results]
+    return Comparison(verdict, form.format(*shown) if set(shown) != {"–"} else None, "; ".join(notes))
+
+
+def choice(text: str, known: tuple[str, ...], column: str) -> str:
+    if text and text.lower() not in known:
+        raise InputError(f"{column} cannot be {excerpt(text)}. {suggest(text, known)}")
+    return text.lower()
+
+
+def _mark(claim: Claim, quantity: Quantity, target: Target) -> Mark | None:
+    declared = SCALES.get(choice(claim.scale, tuple(SCALES), "scale"))
+    if declared and quantity.mark and declared.scale != quantity.mark.scale:
+        raise InputError(f"{claim.printed} is in {quantity.mark.name}, but scale is {declared.name}.")
+    mark = quantity.mark or declared
+    if mark and target.unit not in mark.units:
+        raise InputError(f"{claim.printed} is in {mark.name}, but the figure's unit is {target.unit}.")
+    return mark
+
+
+def scale_of(claim: Claim, quantity: Quantity, full_marks: Number) -> Fraction:
+    """What a figure's value is multiplied by, to be printed as this claim prints it."""
+    return _scale(quantity.mark or SCALES.get(claim.scale.lower()), full_marks)
+
+
+def _scale(mark: Mark | None, full_marks: Number) -> Fraction:
+    """On scores from 0 to 100, 71.2% is 71.2."""
+    if mark is None:
+        return Fraction(1)
+    return mark.scale / exact(full_marks) if mark.units == SHARES else mark.scale
+
+
+def _tolerance(claim: Claim, target: Target) -> Fraction | None:
+    """In the figure's own unit, unless it has a unit of its own, as `2%` has."""
+    if not claim.tolerance:
+        return None
+    given = parse_printed(claim.tolerance.removeprefix("±"))
+    if not isinstance(given, Quantity) or given.value < 0:
+        raise InputError(f"tolerance is {excerpt(claim.tolerance)}; it must be a positive number, such as 0.05 or 5%.")
+    tolerance = given.value / _scale(given.mark, target.full_marks)
+    if target.unit == "rate" and tolerance >= 1:
         raise InputError(
-            f"{excerpt(claim.printed)!r} cannot be read as a claim. Write one of 145 of 783, 18.5%, 15.5% to 21.7%, "
-            "18.5 ± 1.6, 18.5% [15.5, 21.7] or <0.001."
+            f"a tolerance of {claim.tolerance} would accept any rate. For points, write {claim.tolerance}%."
         )
-    if part != "value" and not isinstance(printed, Quantity | Bound):
-        raise InputError(f"part is {part}, which needs a single printed number.")
-    if not isinstance(printed, Several):
-        return _compare_piece(claim, printed, figure, part)
-    first = _compare_piece(claim, printed.first, figure, printed.first_part)
-    if isinstance(printed.second, Spread):
-        return worst_of([first, _compare_spread(claim, printed.second.size, figure, spreads)], "{} ± {}")
-    return worst_of([first, _compare_piece(claim, printed.second, figure, part)], "{} ({})")
+    return tolerance
 
 
-def as_claimed(claim: Claim, figure: Figure) -> Figure:
-    """The figure under the interval and level that the claim names."""
-    name = choice(re.sub(r"[\s–-]+", "_", claim.interval), INTERVALS, "interval") or None
-    printed = parse_printed(claim.printed)
-    ends = printed.second if isinstance(printed, Several) else printed
-    text = claim.level or (ends.level if isinstance(ends, Range) else "")
-    if not text:
-        return figure.under(name, figure.level) if name else figure
-    given = parse_printed(text)
-    level = given.value / (100 if given.mark or given.value > 1 else 1) if isinstance(given, Quantity) else 0
-    if not 0.5 <= level <= 0.99999:
-        raise InputError(f"level is {excerpt(text)}; it must be from 0.5 to 0.99999, such as 0.9 or 90%.")
-    return figure.under(name, float(level))
+def compare_number(claim: Claim, number: Quantity | Bound, target: Target) -> Comparison:
+    quantity, bound = (number.limit, number.comparison) if isinstance(number, Bound) else (number, None)
+    mark, tolerance = _mark(claim, quantity, target), _tolerance(claim, target)
+    scale = _scale(mark, target.full_marks)
+    value, printed, step = exact(target.value), quantity.value / scale, quantity.step / scale
+    # A bare 0 or 1 says none or all, whatever the figure, and a whole count is never a rounded one.
+    is_none_or_all = mark is None and abs(printed) <= 1
+    is_whole = step == 1 and (is_none_or_all or (target.unit == "count" and value.denominator == 1))
+    if is_whole or choice(claim.exact, TRUE_WORDS + FALSE_WORDS, "exact") in TRUE_WORDS:
+        step = Fraction(0)
+    shown = (mark.form if mark else "{}").format(_shown(value * scale, quantity, is_rounded=bool(step) and not bound))
+    if bound:
+        return replace(_compare_bound(bound, printed, target, tolerance), recomputed=shown)
+    slack = step / 2 + FLOAT_AGREEMENT * abs(value)
+    distance = abs(value - printed)
+    if tolerance is not None and distance <= tolerance + slack:
+        return Comparison(COMPATIBLE, shown, f"within the claim's tolerance of {claim.tolerance}")
+    if target.if_ties:
+        earliest, latest = exact(target.if_ties[0]), exact(target.if_ties[1])
+        if earliest - slack <= printed <= latest + slack and max(printed - earliest, latest - printed) > slack:
+            ends = f"{significant(earliest * scale, 4)} to {significant(latest * scale, 4)}"
+            return Comparison(COMPATIBLE, shown, f"it hangs on ties within 1e-9, and may be {ends} as they fall")
+    if not target.monte_carlo and distance <= slack and exact(target.uncertainty) <= step:
+        return Comparison(CONFIRMED, shown, _coarseness(value, printed, step, target, scale))
+    if target.uncertainty and distance <= slack + exact(target.uncertainty):
+        return Comparison(COMPATIBLE, shown, f"within the rows' resolution, ±{target.uncertainty:g}")
+    if (seeds := target.monte_carlo) and exact(seeds[0]) - slack <= printed <= exact(seeds[1]) + slack:
+        return Comparison(COMPATIBLE, shown, "within Monte Carlo error; the seed is not declared")
+    is_vague = not quantity.step and tolerance is None and value.denominator != 1
+    return Comparison(DIFFERS, shown, "Words are taken exactly unless the claim has a tolerance." if is_vague else "")
 
 
-def stderr_of(figure: Figure) -> float | None:
-    normal = figure.under("normal").interval
-    return (normal.high - normal.low) / 2 / normal_quantile(LEVEL) if normal else None
+def _coarseness(value: Fraction, printed: Fraction, step: Fraction, target: Target, scale: Fraction) -> str:
+    """A remark where rounding hides all of a number, or much of it, or that a share falls short of everything."""
+    is_share = target.unit == "rate" or target.full_marks != 1
+    is_coarse = step >= abs(printed) / 2 or (is_share and printed == exact(target.full_marks))
+    if not is_coarse or abs(value - printed) <= FLOAT_AGREEMENT * max(Fraction(1), abs(value)):
+        return ""
+    shown = significant(value * scale, 3 + len(str((step * scale).denominator)) * (printed > step))
+    return f"the rounding is so coarse that this check shows little; the rows give {shown}"
 
 
-def is_about_interval(claim: Claim) -> bool:
-    printed = parse_printed(claim.printed)
-    return isinstance(printed.second if isinstance(printed, Several) else printed, Range) or claim.part.lower() in ENDS
+def _compare_bound(comparison: str, limit: Fraction, target: Target, tolerance: Fraction | None) -> Comparison:
+    value, margin = exact(target.value), exact(target.uncertainty) + (tolerance or 0)
+    ends = [exact(end) for end in target.monte_carlo] if target.monte_carlo else [value - margin, value + margin]
+    ends += map(exact, target.if_ties or ())
+    holds = [TESTS[comparison](end, limit) for end in ends]
+    if all(holds) and tolerance is None:
+        return Comparison(CONFIRMED)
+    return (
+        Comparison(COMPATIBLE, note="the bound holds within the stated uncertainty")
+        if any(holds)
+        else Comparison(DIFFERS)
+    )
 
 
-def repeats_an_input(claim: Claim, figure: Figure) -> bool:
-    """Published counts are inputs, while a rate or an interval follows from them."""
-    printed = parse_printed(claim.printed)
-    about_counts = isinstance(printed, Counts) or claim.part.lower() in ("numerator", "denominator")
-    return figure.is_input and (about_counts or figure.denominator is None or _is_the_count(claim, printed, figure))
-
-
-def _compare_words(claim: Claim, printed: Printed | None, word: str) -> Comparison:
-    text = claim.printed
-    if word in ("true", "false"):
-        text = text.lower()
-    elif printed is None and re.fullmatch(r"\d{4}-\d\d-\d\d", word):
-        text = spelt_date(text) or text
-    return Comparison(CONFIRMED if text == word else DIFFERS, word)
-
-
-def _is_the_count(claim: Claim, printed: Printed | None, figure: Figure) -> bool:
-    is_whole = isinstance(printed, Quantity) and not printed.mark and printed.step in (0, 1) and not printed.value % 1
-    return is_whole and figure.definition.is_count and not claim.scale and not claim.part
-
-
-def _compare_piece(claim: Claim, printed: Quantity | Counts | Range | Bound, figure: Figure, part: str) -> Comparison:
-    if isinstance(printed, Range):
-        return _compare_ends(claim, {"low": printed.low, "high": printed.high}, figure)
-    if isinstance(printed, Counts):
-        sides = {"numerator": printed.numerator, "denominator": printed.denominator}
-        return worst_of([_compare_piece(claim, side, figure, name) for name, side in sides.items()], "{} of {}")
-    if part in ENDS:
-        return _compare_ends(claim, {part: printed}, figure)
-    if part == "margin" and isinstance(printed, Quantity):
-        return _compare_spread(claim, printed, figure, ())
-    if part in ("stderr", "margin"):
-        if part == "margin" or (error := stderr_of(figure)) is None:
-            return Comparison(NOT_RECOMPUTABLE, None, f"this figure has no {part} to compare with it")
-        return compare_number(claim, printed, Target(error, figure.unit, figure.full_marks))
-    part = "numerator" if part == "value" and _is_the_count(claim, printed, figure) else part
-    if (value := getattr(figure, part)) is None:
-        return Comparison(NOT_RECOMPUTABLE, None, f"this figure has no {part}")
-    if part != "value":
-        # The scale of a claim such as `145 of 783 (18.5)` is its rate's.
-        is_beside_rate = isinstance(parse_printed(claim.printed), Several)
-        return compare_number(replace(claim, scale="") if is_beside_rate else claim, printed, Target(value, "count"))
-    target = Target(value, figure.unit, figure.full_marks, figure.uncertainty, if_ties=figure.if_ties)
-    return compare_number(claim, printed, target)
-
-
-def _compare_ends(claim: Claim, ends: dict[str, Quantity | Bound], figure: Figure) -> Comparison:
-    def against(interval: Interval) -> Comparison:
-        results = []
-        for end, printed in ends.items():
-            seeds = interval.monte_carlo and interval.monte_carlo[end == "high"]
-            target = Target(getattr(interval, end), figure.unit, figure.full_marks, monte_carlo=seeds)
-            results.append(compare_number(claim, printed, target))
-        return worst_of(results, " to ".join(["{}"] * len(ends)))
-
-    why = figure.why_no_interval
-    if isinstance(why, IgnoresClusters) and (clustered := figure.under(None, figure.level).interval):
-        return Comparison(DIFFERS, against(clustered).recomputed, f"The interval {why}.")
-    if figure.interval is None:
-        return Comparison(NOT_RECOMPUTABLE, None, figure.reason or f"this figure has no {' and '.join(ends)}")
-    ours = against(figure.interval)
-    # A bound such as `<0.3` on one end would be met by some interval or other.
-    if ours.verdict != DIFFERS or any(isinstance(end, Bound) for end in ends.values()):
-        return ours
-    for other in _other_intervals(figure):
-        if (theirs := against(other)).verdict == DIFFERS:
-            continue
-        # One end alone would match some interval or other by chance, and so would a range of seeds.
-        if (
-            not figure.interval_name
-            and len(ends) == 2
-            and (not other.monte_carlo or figure.definition.is_often_resampled)
-        ):
-            note = f"it matches {other.method}{theirs.note and f', {theirs.note}'}. Ours is {figure.interval.title}"
-            return Comparison(COMPATIBLE, ours.recomputed, note)
-        if theirs.verdict == CONFIRMED:
-            return replace(ours, note=f"It matches {other.method}. If that is meant, name it as the interval.")
-    return ours
-
-
-def _other_intervals(figure: Figure) -> Iterable[Interval]:
-    others = (figure.under(name, figure.level).interval for name in INTERVALS)
-    return (other for other in others if other and other != figure.interval and other.low < other.high)
-
-
-def _compare_spread(claim: Claim, printed: Quantity, figure: Figure, spreads: Spreads) -> Comparison:
-    """The first meaning is ours, and can be confirmed. A named interval makes that its half-width."""
-
-    def meanings() -> Spreads:
-        if not figure.interval_name and not claim.level:
-            yield from spreads
-        for interval in [figure.interval, *([] if figure.interval_name else _other_intervals(figure))]:
-            if interval and not interval.monte_carlo:
-                yield f"half the width of the interval by {interval.method}", (interval.high - interval.low) / 2
-
-    ours = None
-    for meaning, size in meanings():
-        result = compare_number(claim, printed, Target(size, figure.unit, figure.full_marks))
-        if result.verdict != DIFFERS:
-            note = "; ".join(filter(None, (f"± is {meaning}", result.note)))
-            return Comparison(COMPATIBLE if ours else result.verdict, result.recomputed, note)
-        ours = ours or replace(result, note=f"± is taken for {meaning}.")
-    return ours or Comparison(NOT_RECOMPUTABLE, None, "this figure has no standard error or interval for the ±")
+def _shown(value: Fraction, like: Quantity, *, is_rounded: bool) -> str:
+    """To the printed precision, and to at least three digits where that would hide the value."""
+    places = like.places
+    if not is_rounded:
+        return significant(value, min(17, max(4, places + 1)))
+    if value and math.floor(abs(value) * 10**places) < 10 and value != like.value:
+        return significant(value, 3)
+    return rounded(value, min(places, 30))

@@ -29,6 +29,12 @@ class _Support:
     # Of those against, the ones that are right without it.
     objecting: int
 
+    @property
+    def share(self) -> str:
+        if self.against:
+            return f"{self.fitting} of the {self.fitting + self.against}"
+        return "both" if self.fitting == 2 else f"all {self.fitting}"
+
 
 def with_causes(study: Study, verdicts: Sequence[Verdict]) -> list[Verdict]:
     """The same verdicts, each miss with its likeliest cause."""
@@ -70,7 +76,7 @@ def _sample(members: list[Judged]) -> list[Judged]:
 
 
 def _cause(number: Judged, scopes: dict[str, list[Judged]], neighbours: list[Judged]) -> tuple[str, str]:
-    printed, digits = number.claim.printed, number.digits
+    digits = number.digits
     matches = list({mistake.description: mistake for mistake in number.mistakes if number.fits(mistake)}.values())
     supports = [[_support(mistake, scope, [number, *scopes[scope]]) for scope in scopes] for mistake in matches]
     shared = [each for found in supports for each in found if each.explained >= max(2, OUTNUMBER * each.against)]
@@ -84,18 +90,8 @@ def _cause(number: Judged, scopes: dict[str, list[Judged]], neighbours: list[Jud
             f"A hypothesis: this number and the {other.verdict.claim.printed} at {there} are swapped.",
         )
     if best:
-        total = best.fitting + best.against
-        share = (
-            f"all {total}"
-            if total > 2 and not best.against
-            else "both"
-            if total == 2
-            else f"{best.fitting} of the {total}"
-        )
-        return (
-            best.mistake.kind,
-            f"{_hypothesis(number, [best.mistake])} That gives {share} numbers tried for this {best.scope}.",
-        )
+        evidence = f"That gives {best.share} numbers tried for this {best.scope}."
+        return best.mistake.kind, f"{_hypothesis(number, [best.mistake])} {evidence}"
     for scope, members in scopes.items():
         entries = [(each.digits, each.figure) for each in dict.fromkeys([number, *members]) if each.digits]
         if digits and sum(each.differs for each in members) > 1 and (words := common_size(entries, RISK)):
@@ -110,7 +106,7 @@ def _cause(number: Judged, scopes: dict[str, list[Judged]], neighbours: list[Jud
     ]
     if alone:
         return alone[0].kind, _hypothesis(number, alone[: 3 if digits else 1])
-    return _without_hypothesis(number, printed)
+    return _without_hypothesis(number)
 
 
 def _support(mistake: Mistake, scope: str, members: Sequence[Judged]) -> _Support:
@@ -141,13 +137,13 @@ def _hypothesis(number: Judged, mistakes: Sequence[Mistake]) -> str:
     return f"A hypothesis: {printed} is what you get if {', or if '.join(each.description for each in mistakes)}."
 
 
-def _without_hypothesis(number: Judged, printed: str) -> tuple[str, str]:
+def _without_hypothesis(number: Judged) -> tuple[str, str]:
     digits, figure = number.digits, number.figure
     if number.is_about_interval and figure.interval:
         return "", f"The rows' interval is by {figure.interval.method}; the authors may have used another method."
     if digits is None or isinstance(figure.value, str | None):
         return "", ""
-    impossible = impossible_count(printed, digits, figure)
+    impossible = impossible_count(number.claim.printed, digits, figure)
     right = digits.whole(figure.value)
     if abs(right) >= 10 and is_slip(right, digits.printed):
         return (

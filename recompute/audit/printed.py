@@ -79,6 +79,11 @@ class Quantity:
     step: Fraction
     mark: Mark | None = None
 
+    @property
+    def places(self) -> int:
+        """How many decimals it has."""
+        return len(str(self.step.denominator)) - 1
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -136,6 +141,12 @@ def parse_printed(printed: str) -> Printed | None:
     if hedge := _HEDGE.match(text):
         text = text[hedge.end() :]
     return _quantity(text) or _counts(text) or _interval(text) or _several(text)
+
+
+def quantity_of(text: str) -> Quantity | None:
+    """If it is a single number."""
+    printed = parse_printed(text)
+    return printed if isinstance(printed, Quantity) else None
 
 
 def _unwrapped(text: str) -> str:

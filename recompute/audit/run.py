@@ -8,7 +8,6 @@ from pathlib import Path
 from recompute.audit.checking import Checking
 from recompute.audit.claims import Claim, read_claims
 from recompute.audit.comparison import COMPATIBLE, CONFIRMED, DIFFERS, NOT_RECOMPUTABLE, VERDICTS
-from recompute.audit.diagnosis import with_causes
 from recompute.audit.verdict import Verdict
 from recompute.engine.method import Finding
 from recompute.engine.registration import registration_findings
@@ -48,6 +47,11 @@ class AuditResult(Checking):
     def bases(self) -> dict[str, int]:
         """The confirmed and compatible claims, by what they rest on."""
         return dict(Counter(v.basis or "" for v in self.verdicts if v.verdict in (CONFIRMED, COMPATIBLE)))
+
+    @property
+    def is_partial(self) -> bool:
+        """Some of the numbers that it was given were not checked."""
+        return bool(self.unusable)
 
     @property
     def exit_code(self) -> int:
@@ -138,8 +142,7 @@ def _audit_study(workspace: Workspace, name: str | None, claims: Iterable[Claim]
     """With no name, the claims that belong to no study."""
     result = AuditResult()
     study = result.open(workspace, name) if name else None
-    verdicts = [verdict for claim in claims if (verdict := result.judge(workspace, claim, name, alone=False))]
-    result.verdicts = with_causes(study, verdicts) if study else verdicts
+    result.verdicts = result.judge(workspace, name, claims)
     if name:
         figure = next((verdict.figure for verdict in result.verdicts), None)
         findings = _findings(study.part_behind(figure) if is_brief and figure else study, result) if study else []

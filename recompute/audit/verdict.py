@@ -4,15 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import (
-    DIFFERS,
-    NOT_RECOMPUTABLE,
-    Comparison,
-    as_claimed,
-    compare,
-    repeats_an_input,
-    stderr_of,
-)
+from recompute.audit.comparison import DIFFERS, NOT_RECOMPUTABLE, Comparison
+from recompute.audit.parts import as_claimed, compare, repeats_an_input, stderr_of
 from recompute.engine.boundary import RowsNotKept
 from recompute.engine.counting import single_value
 from recompute.engine.figure import Figure

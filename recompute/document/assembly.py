@@ -19,7 +19,7 @@ CAPTION = re.compile(
 _ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50}
 
 
-def assemble(path: Path, found: Iterable[Found], title: str = "") -> Document:
+def assemble(path: Path, found: Iterable[Found]) -> Document:
     every = list(found)
     blocks = [block for block in every if not isinstance(block, Unread) and _has_content(block)]
     _attach_captions([block for block in blocks if isinstance(block, Grid) or block.text])
@@ -27,7 +27,7 @@ def assemble(path: Path, found: Iterable[Found], title: str = "") -> Document:
     lost = _lone_captions(blocks, {grid.number for grid in grids})
     every += [Unread(place, f"Table {number} has no rows that can be read") for number, place in lost.items()]
     numbers = iter(_numbers(grids, set(lost)))
-    headings: dict[int, str] = {}
+    title, headings = "", dict[int, str]()
     done: list[Paragraph | Table] = []
     for block in blocks:
         if isinstance(block, Paragraph) and block.level:

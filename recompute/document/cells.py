@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from recompute.document.text import Role, Run, parted, tidy
+from recompute.document.text import Role, Run, shown, tidy
 
 _DIGITS = r"(?:\d[\d,]*+(?:\.\d++)?|\.\d++)(?:[eE][-+−]?\d+)?"
 _UNIT = r"(?:%|pp|pts?|points?|ms|s|sec|seconds?|min|h|[kKMBx×])(?![^\W\d])"
@@ -39,7 +39,7 @@ def reading_of(runs: Sequence[Run]) -> str:
 def _flattened(runs: Sequence[Run]) -> str:
     """A subscript is the second number, as is a superscript that has ± or decimals. Other superscripts are marks."""
     groups: list[tuple[Role, str]] = []
-    for run, _ in parted(runs):
+    for run in shown(runs):
         role: Role = run.role if run.role in (Role.RAISED, Role.LOWERED) else Role.TEXT
         before = groups.pop()[1] if groups and groups[-1][0] is role else ""
         groups.append((role, before + run.text))
@@ -47,7 +47,7 @@ def _flattened(runs: Sequence[Run]) -> str:
     for role, part in groups:
         if role is Role.TEXT:
             text += part
-        elif role is Role.RAISED and re.search(r"(?:[×x·] ?10|^[<>≤≥p ]*10(?=$))$", text) and _is_power(text, part):
+        elif role is Role.RAISED and is_power(text, part, is_cell=True):
             text += f"^{part.strip()}"
         elif re.search(r"±|\.\d" if role is Role.RAISED else r"\d", part):
             is_bare = re.match(r"\s*\.?\d", part) and re.search(r"[\d%]\s*$", text)
@@ -55,7 +55,8 @@ def _flattened(runs: Sequence[Run]) -> str:
     return tidy(text).translate(_FULL_WIDTH)
 
 
-def _is_power(before: str, raised: str) -> bool:
-    """A lone 10 with a raised 2 is more often a count with a footnote than a hundred."""
-    sign = "[-−+]?" if re.search("[×x·]", before) else "[-−]"
-    return re.fullmatch(rf"{sign}\d{{1,3}}", raised.strip()) is not None
+def is_power(before: str, raised: str, *, is_cell: bool) -> bool:
+    """In a cell, a lone 10 with a raised 2 is more often a count with a footnote than a hundred."""
+    if not (re.search(r"(?<![\d.,])10$", before) and re.fullmatch(r"[-−+]?\d{1,3}", raised := raised.strip())):
+        return False
+    return not is_cell or raised[0] in "-−" or bool(re.search(r"[×x·] ?10$", before))

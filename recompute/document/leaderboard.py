@@ -1,6 +1,5 @@
 """Leaderboards as JSON. A number's row is the first key on its path, or its record's text fields."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,24 +10,22 @@ from recompute.document.grid import Grid, Slot
 from recompute.document.source import Source
 from recompute.document.text import Place, Run
 from recompute.errors import InputError
+from recompute.package import files
+from recompute.tabular.records import json_lines
 
 Labels = tuple[str, ...]
 # A row's labels, each with the name of its field, and its numbers by column.
 Row = tuple[dict[str, str], dict[Labels, Slot]]
 
 
-class _Number(str):
-    """A number with the digits that the file gives it."""
-
-
 def read_json(path: Path) -> Iterator[Found]:
     source = Source.read(path, limits.LEADERBOARD_BYTES)
-    options: dict[str, Any] = {"parse_float": _Number, "parse_int": _Number, "parse_constant": lambda _: None}
-    lines = [line for line in source.text.split("\n") if line.strip()] if path.suffix.lower() == ".jsonl" else []
-    try:
-        value = json.loads(f"[{','.join(lines)}]" if lines else source.text, **options)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}{'' if lines else f', line {error.lineno}'}: not valid JSON ({error.msg}).") from None
+    # A number keeps the digits that the file gives it.
+    options: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": lambda _: None}
+    if path.suffix.lower() == ".jsonl":
+        value = [record for _, record in json_lines(path, str(path), **options)]
+    else:
+        value = files.read_json(path, limits.LEADERBOARD_BYTES, **options)
     if rows := [row for row in _Walk(source).rows(value) if row[1]]:
         yield _grid(rows, Place(path, 1))
 
@@ -68,7 +65,7 @@ class _Walk:
         elif isinstance(value, list):
             for place, member in enumerate(value):
                 yield from self._numbers(member, (*path, str(place)))
-        elif isinstance(value, str) and (slot := Slot([Run(str(value), self._find(value))])).reading:
+        elif isinstance(value, str) and (slot := Slot([Run(value, self._find(value))])).reading:
             yield path, slot
 
     def _find(self, text: str) -> Place:

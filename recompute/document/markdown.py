@@ -1,7 +1,6 @@
 """Markdown, by markdown-it. Its tokens know only their lines, so each is found by searching on from the last."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -27,11 +26,8 @@ _DRAWN = re.compile(r"[|│┌+╭┏].*\n[|│├+┃].*")
 _LINK_END = re.compile(r"[^\]]*\](?:\((?:[^()\n]|\([^()\n]*\))*\)|\[[^\]\n]*\])?")
 
 
-def read_markdown(path: Path) -> Iterator[Found]:
-    yield from parse(Source.read(path))
-
-
-def parse(source: Source) -> list[Found]:
+def read_markdown(path: Path) -> list[Found]:
+    source = Source.read(path)
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"]).disable("text_join")
     parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True).use(attrs_plugin)
     if re.match(r"---\n[\w-]+:", source.text):

@@ -34,9 +34,8 @@ def rows_of(source: Source) -> Iterator[list[Slot]]:
             end = source.starts[reader.line_num]
             slots = []
             for text in texts:
-                stored = (
-                    text.replace('"', '""') if source.text.find(text.replace('"', '""'), cursor, end) >= 0 else text
-                )
+                quoted = text.replace('"', '""')
+                stored = quoted if source.text.find(quoted, cursor, end) >= 0 else text
                 start = source.text.find(stored, cursor, end)
                 place = source.place(start, start + len(stored)) if start >= 0 else Place(source.path, reader.line_num)
                 cursor = max(start, cursor) + len(stored)
@@ -54,7 +53,10 @@ def tables_of_rows(rows: Iterable[list[Slot]], place: Place, name: str = "") -> 
         if is_filled:
             part = list(group)
             is_data = parts and any(slot.reading for slot in part[0][1:]) and part[0][0].runs
-            parts += [parts.pop() + part] if is_data and sum(bool(s.runs) for s in parts[-1][-1]) > 1 else [part]
+            if is_data and sum(bool(slot.runs) for slot in parts[-1][-1]) > 1:
+                parts[-1] += part
+            else:
+                parts.append(part)
     title = ""
     for part in parts:
         is_wide = any(sum(bool(slot.runs) for slot in row) > 1 for row in part) or len(parts) > 1

@@ -26,9 +26,9 @@ class Source:
     def place(self, start: int, end: int) -> Place:
         return Place(self.path, bisect_right(self.starts, start), (start, end))
 
-    def runs(self, start: int, end: int, role: Role = Role.TEXT, is_bold: bool = False) -> Iterator[Run]:
+    def runs(self, start: int, end: int, role: Role = Role.TEXT) -> Iterator[Run]:
         """These characters as they stand, a run for each line."""
         while start < end:
             stop = self.text.find("\n", start, end) + 1 or end
-            yield Run(self.text[start:stop], self.place(start, stop), role, is_bold)
+            yield Run(self.text[start:stop], self.place(start, stop), role)
             start = stop

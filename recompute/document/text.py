@@ -61,25 +61,24 @@ class Run:
 
 def plain(runs: Iterable[Run]) -> str:
     """What the runs show. A raised or lowered number stays apart from the one before it: 14.5², 68.4 7.1."""
-    parts = []
-    for run, is_parted in parted(runs):
-        parts.append(" " * is_parted + (run.text.translate(_RAISED) if run.role is Role.RAISED else run.text))
+    parts, last = [], None
+    for run in shown(runs):
+        if run.role is Role.RAISED:
+            parts.append(run.text.translate(_RAISED))
+        else:
+            parts.append(f" {run.text}" if last and _would_merge(last, run) else run.text)
+        last = run
     return tidy("".join(parts))
 
 
-def parted(runs: Iterable[Run]) -> Iterator[tuple[Run, bool]]:
-    """Each run that shows, and whether its digits would run into those before it, which stand at another height."""
-    last: Run | None = None
-    for run in runs:
-        if run.text and run.role is not Role.COMMENT:
-            touches = (
-                last is not None
-                and run.role is not Role.RAISED
-                and last.text[-1] in "0123456789%"
-                and run.text[0] in "0123456789.+-−"
-            )
-            yield run, bool(last and touches and (run.role is Role.LOWERED) != (last.role is Role.LOWERED))
-            last = run
+def shown(runs: Iterable[Run]) -> Iterator[Run]:
+    return (run for run in runs if run.text and run.role is not Role.COMMENT)
+
+
+def _would_merge(last: Run, run: Run) -> bool:
+    """Two numbers touch, and only one of them is lowered."""
+    touches = last.text[-1] in "0123456789%" and run.text[0] in "0123456789.+-−"
+    return touches and (run.role is Role.LOWERED) != (last.role is Role.LOWERED)
 
 
 def tidy(text: str) -> str:

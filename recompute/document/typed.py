@@ -22,12 +22,8 @@ _EMBEDDED = re.compile(
 _HEADING = re.compile(r"(?:(?P<number>[A-Z\d]\d?(?:\.\d\d?)+|\d\d?)\.? )?[A-Z][^\t]{0,90}[^\W\d]")
 
 
-def read_text(path: Path) -> Iterator[Found]:
+def read_text(path: Path) -> list[Found]:
     source = Source.read(path)
-    yield from parse(source)
-
-
-def parse(source: Source) -> list[Found]:
     return latex.typeset(source) if "\\documentclass" in source.text else blocks_of_text(source, 0, len(source.text))
 
 

@@ -51,7 +51,8 @@ def claim_groups(result: AuditResult) -> list[ClaimGroup]:
 
 def status(result: AuditResult) -> str:
     is_unfinished = any(finding.kind == "unfinished" for entry in result.studies for finding in entry.findings)
-    return ("Unfinished." if is_unfinished else "Passed.", "Failed.", "Incomplete.")[result.exit_code]
+    sound = "Unfinished." if is_unfinished else "Partly checked." if result.is_partial else "Passed."
+    return (sound, "Failed.", "Incomplete.")[result.exit_code]
 
 
 def cautions(result: AuditResult) -> list[str]:
@@ -101,12 +102,13 @@ def basis_of(verdict: Verdict) -> str:
 
 
 def print_audit(out: Console, result: AuditResult, *, everything: bool) -> None:
-    print_headline(out, headline(result), result.exit_code)
+    print_headline(out, headline(result), result)
     print_details(out, result, everything=everything)
 
 
-def print_headline(out: Console, text: str, exit_code: int) -> None:
-    paragraph(out, styled(text, f"bold {('green', 'red', 'yellow')[exit_code]}"))
+def print_headline(out: Console, text: str, result: AuditResult) -> None:
+    colour = ("yellow" if result.is_partial else "green", "red", "yellow")[result.exit_code]
+    paragraph(out, styled(text, f"bold {colour}"))
 
 
 def print_details(out: Console, result: AuditResult, *, everything: bool) -> None:

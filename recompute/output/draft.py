@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from recompute.audit.claims import COLUMNS
+from recompute.audit.claims import COLUMNS, UNREVIEWED
 from recompute.errors import InputError, reading
 from recompute.output.claims import write_claims
 from recompute.scan.manuscript import Manuscript, readable
 from recompute.scan.numerals import Numeral
-from recompute.scan.result import UNREVIEWED, Entry, ScanResult
+from recompute.scan.result import Entry, ScanResult
 
 # Words before and after a numeral, tried in turn until its quotation stands only once.
 WIDTHS = ((3, 2), (6, 4), (12, 8))

@@ -30,6 +30,7 @@ def headline(result: AuditResult) -> str:
     coverage, counted = result.coverage, Counter(bound.verdict for bound in result.cells)
     verdicts = [audit.counted_as(verdict, counted[verdict]) for verdict in VERDICTS if counted[verdict]]
     others = [f"{coverage[status]:,} {status}" for status in (UNBOUND, SKIPPED) if coverage[status]]
+    others += [f"a further number in {plural(result.partly_checked, 'cell')}"] if result.partly_checked else []
     cells = f"{coverage[CHECKED]:,} of {plural(sum(coverage.values()), 'numeric cell')} checked"
     sentences = [audit.status(result), cells + (f": {', '.join(verdicts)}." if verdicts else ".")]
     sentences += [f"Not checked: {', '.join(others)}."] if others else []
@@ -43,7 +44,7 @@ def headline(result: AuditResult) -> str:
 
 
 def print_paper(out: Console, result: PaperAudit, *, everything: bool) -> None:
-    audit.print_headline(out, headline(result), result.exit_code)
+    audit.print_headline(out, headline(result), result)
     for warning in (*result.document.unread, *result.unused_labels[:MOST_LISTED]):
         paragraph(out, styled(warning, "yellow"), indent=2)
     drawn = [table for table in result.tables if everything or table.tied]
@@ -97,7 +98,7 @@ def _proposal_notes(result: PaperAudit) -> Iterator[str]:
     if bare := [excerpt(proposal.label, 40) for proposal in result.proposals if not proposal.means]:
         yield f"No guess for {listing(bare, MOST_LISTED).removesuffix('.')}."
     if result.written:
-        yield f"These are now in {result.written}. None was used. Correct or delete what is wrong, then run this again."
+        yield f"These are now in {result.written}. None is used until you empty its `why` cell."
     else:
         yield "Say what they mean in a labels file. Given a new name, --labels FILE writes one with these proposals."
 

@@ -11,7 +11,7 @@ from recompute.engine.method import Finding
 from recompute.engine.study import Study
 from recompute.errors import InputError, plural
 from recompute.paper.model import BoundCell, BoundTable
-from recompute.paper.numbers import numbers_of
+from recompute.paper.numbers import value_of
 from recompute.statistics.rounding import rounded
 
 _AVERAGE = re.compile(r"(macro[- ]?)?(avg|average|mean)\.?( ?[↑↓]| ?\(%\))?", re.IGNORECASE)
@@ -31,10 +31,9 @@ def _averages(table: BoundTable) -> Iterator[Finding]:
     rows: dict[object, Line] = defaultdict(list)
     columns: dict[object, Line] = defaultdict(list)
     for bound in table.cells:
-        numbers, cell = numbers_of(bound.cell.reading), bound.cell
-        if numbers and numbers.quantity and not bound.is_skipped:
-            rows[cell.top].append((bound, numbers.quantity))
-            columns[cell.left].append((bound, numbers.quantity))
+        if (quantity := value_of(bound.cell.reading)) and not bound.is_skipped:
+            rows[bound.cell.top].append((bound, quantity))
+            columns[bound.cell.left].append((bound, quantity))
     wrong = [*(text for line in rows.values() for text in _wrong_averages(line, "column"))]
     wrong += (text for line in columns.values() for text in _wrong_averages(line, "row"))
     if wrong:
@@ -64,7 +63,7 @@ def _wrong_averages(line: Line, axis: str) -> Iterator[str]:
         choices = [[q for b, q in parts if b.figure], [q for _, q in alike], [q for _, q in parts]]
         fullest = choices[1] if len(choices[1]) > len(choices[0]) else choices[0]
         if len(fullest) > 1 and len(metrics) == 1 and not any(_is_mean(printed, each) for each in choices if each):
-            mean = rounded(_mean(fullest), max(0, len(str(printed.step.denominator)) - 1))
+            mean = rounded(_mean(fullest), printed.places)
             yield f"{bound.address} is {bound.cell.text}, and its {len(fullest)} cells give {mean}"
 
 
@@ -121,7 +120,7 @@ def _doubt(entries: Sequence[tuple[BoundCell, Figure]], study: Study) -> str:
         return ""
     is_percent = "%" in bound.cell.text or any(claim.scale == "percent" for claim in bound.claims)
     scale, unit = (100 / float(best.full_marks), " points") if is_percent else (1, "")
-    places = min(4, len(match[1]) if (match := re.search(r"\.(\d+)", bound.cell.text)) else 0)
+    places = min(4, printed.places) if (printed := value_of(bound.cell.reading)) else 1
     ends = sorted((sign * gap.interval.low, sign * gap.interval.high))
     size, low, high = (rounded(scale * number, places) for number in (lead, *ends))
     return f"{name} leads {versus} by {size}{unit}, with a 95% interval of {low} to {high}."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import COMPATIBLE, CONFIRMED, compare
+from recompute.audit.parts import agrees, compare
 from recompute.audit.printed import Quantity, Range, parse_printed
 from recompute.engine.figure import Figure
 from recompute.engine.mistakes import tried
@@ -31,6 +31,7 @@ class _Entry:
     figure: Figure
     numbers: Numbers
     form: str = PLAIN
+    has_spread: bool = False
 
     def claim(self, figure: Figure, printed: str, part: str = "") -> Claim:
         is_percent = self.form == PERCENT or "%" in self.numbers.value + self.numbers.second
@@ -44,7 +45,7 @@ def make_claims(table: BoundTable, studies: Mapping[str, Study], second: Meaning
         if numbers := numbers_of(bound.cell.reading):
             entries.append(_Entry(bound, figure, numbers))
         else:
-            bound.unbind("it holds several numbers. Say in the labels file what each is, as in wins; losses; ties")
+            bound.unbind("it is not one plain number. If it is several, the labels file can name each: wins; losses")
     entries = _without_shares(entries)
     table.assumptions += _decide_deviations(entries, studies)
     _decide_forms(entries)
@@ -52,8 +53,12 @@ def make_claims(table: BoundTable, studies: Mapping[str, Study], second: Meaning
         entry.bound.claims = list(_claims(entry))
     table.assumptions += [*_main_metrics(entries), *_forms(entries)]
     paired = [entry for entry in entries if entry.numbers.second]
-    if paired and not (second and second.is_no_result):
+    is_second_aside = bool(second and second.is_no_result)
+    if paired and not is_second_aside:
         table.assumptions += _add_spreads(paired, spreads_for(second, table.table.caption), studies)
+    for entry in entries:
+        is_second_left = entry.numbers.second and not is_second_aside and not entry.has_spread
+        entry.bound.is_partial = bool(entry.numbers.rest or is_second_left)
     if unread := [entry.numbers.rest for entry in entries if entry.numbers.rest]:
         table.assumptions.append(f"Further numbers in a cell, such as {excerpt(unread[0])}, are not checked.")
     for entry in entries:
@@ -190,23 +195,21 @@ def _add_spreads(entries: Sequence[_Entry], spreads: Sequence[Spread], studies: 
         return (entry.claim(found[0], entry.numbers.second, found[1]), found[0]) if found else None
 
     def holds(spread: Spread, entry: _Entry) -> bool:
-        try:
-            return (made := claim(spread, entry)) is not None and compare(*made).verdict in (CONFIRMED, COMPATIBLE)
-        except InputError:
-            return False
+        return (made := claim(spread, entry)) is not None and agrees(*made)
 
-    tried = entries[:: math.ceil(len(entries) / MOST_TRIED)]
+    sample = entries[:: math.ceil(len(entries) / MOST_TRIED)]
     best, most = None, -1
     for spread in spreads:
-        if most < len(tried) and any(claim(spread, entry) for entry in tried):
-            count = sum(holds(spread, entry) for entry in tried)
+        if most < len(sample) and any(claim(spread, entry) for entry in sample):
+            count = sum(holds(spread, entry) for entry in sample)
             best, most = (spread, count) if count > most else (best, most)
-    if best is None or not (best.source or 2 * most > len(tried)):
+    if best is None or not (best.source or 2 * most > len(sample)):
         return ["The second numbers are not checked, as no usual meaning fits most of them. Give ± in the labels file."]
     is_averaged = "runs" in best.keys and _average_runs(entries, studies)
     for entry in entries:
         if made := claim(best, entry):
             entry.bound.claims.append(made[0])
+            entry.has_spread = True
     first = " The first is then the mean over the runs." if is_averaged else ""
     return [f"A cell's second number is read as {best.words}, {best.source or 'which fits most of them'}.{first}"]
 

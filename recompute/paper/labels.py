@@ -2,16 +2,18 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 
 from recompute import limits
-from recompute.audit.comparison import PARTS
+from recompute.audit.claims import UNREVIEWED, unguarded
+from recompute.audit.parts import PARTS
 from recompute.document import Document
 from recompute.engine.keys import format_name, parse_name
 from recompute.errors import InputError, excerpt, reading, suggest
+from recompute.package.files import replacing
 from recompute.paper.matching import VERSUS, Index, loose
 from recompute.paper.model import Proposal
 from recompute.tabular import read_sheet
@@ -52,8 +54,10 @@ class Entry:
 
 
 class Labels:
-    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+    def __init__(self, entries: Iterable[Entry] = (), waiting: Sequence[str] = ()) -> None:
         self.entries = list(entries)
+        # The places of the proposals that nobody has taken.
+        self.waiting = waiting
         # Each part of a cell is labelled with what it means.
         parts = [Entry(str(each), each, entry.table) for entry in self.entries for each in entry.meaning.each]
         self._by_table = {
@@ -112,15 +116,17 @@ def _separated(text: str) -> list[str]:
 
 
 def read_labels(file: Path) -> Labels:
-    """A row whose `means` is empty has not been answered, and says nothing."""
+    """A row whose `means` is empty has not been answered, and says nothing. Nor does an unreviewed proposal."""
     sheet = read_sheet(file, [["label"], ["means"]], as_displayed=True)
     places = {name: sheet.column(name) for name in COLUMNS}
     entries: dict[tuple[str, str], Entry] = {}
+    waiting = []
     for number, cells in sheet.rows:
-        label, means, table, part, _ = (
-            "" if place is None else re.sub(r"^'(?=[=+\-@])", "", cells[place]) for place in places.values()
-        )
+        label, means, table, part, why = ("" if place is None else unguarded(cells[place]) for place in places.values())
         if not means and not part:
+            continue
+        if _is_unreviewed(why):
+            waiting.append(sheet.place(number))
             continue
         if not label:
             raise InputError(f"{sheet.place(number)}: the label is empty.")
@@ -130,7 +136,11 @@ def read_labels(file: Path) -> Labels:
             raise InputError(f"{entry.meaning.place}: {excerpt(label)} already means {first.meaning}.")
         if len(entries) > limits.CLAIMS:
             raise InputError(f"{sheet.path}: more than the limit of {limits.CLAIMS:,} labels.")
-    return Labels(entries.values())
+    return Labels(entries.values(), waiting)
+
+
+def _is_unreviewed(why: str) -> bool:
+    return why.lower().startswith(UNREVIEWED)
 
 
 def table_number(text: object) -> str:
@@ -144,23 +154,28 @@ def add_labels(file: Path, proposals: Iterable[Proposal]) -> None:
     added = [
         {"label": _as_text(each.label), "means": each.means, "table": each.table, "why": each.why} for each in proposals
     ]
+    answered = {(row["label"], row["table"]) for row in added}
+
+    def is_replaced(row: dict[str, str]) -> bool:
+        is_open = not row["means"] or _is_unreviewed(row.get("why", ""))
+        return is_open and (row["label"], row.get("table", "")) in answered
+
     kept: list[dict[str, str]] = []
     header = ["label", "means", "table", "why"]
     if file.exists():
         sheet = read_sheet(file, [["label"], ["means"]], as_displayed=True)
         titles = [title.lower() if title.lower() in COLUMNS else title for title in sheet.header]
         rows = (dict(zip(titles, cells, strict=True)) for _, cells in sheet.rows)
-        answered = {row["label"] for row in added}
-        kept = [row for row in rows if row["means"] or row["label"] not in answered]
+        kept = [row for row in rows if not is_replaced(row)]
         header = list(dict.fromkeys([*titles, *header]))
     with reading(file):
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("w", encoding="utf-8", newline="") as stream:
+        with replacing(file.resolve()) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
             writer = csv.DictWriter(stream, header, lineterminator="\n")
             writer.writeheader()
             writer.writerows([*kept, *added])
 
 
 def _as_text(label: str) -> str:
-    """A spreadsheet would take it for a formula."""
-    return f"'{label}" if label.startswith(("=", "+", "-", "@")) else label
+    """With an apostrophe, if a spreadsheet would take it for a formula."""
+    return f"'{label}" if unguarded(f"'{label}") == label else label

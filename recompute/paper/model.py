@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import VERDICTS
+from recompute.audit.comparison import NOT_RECOMPUTABLE, severity
 from recompute.audit.run import AuditResult
 from recompute.audit.verdict import Verdict
 from recompute.document import Cell, Document, Table
@@ -25,6 +25,8 @@ class BoundCell:
     claims: list[Claim] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     is_skipped: bool = False
+    # It holds a further number that no claim checks.
+    is_partial: bool = False
     # Why it is unbound or skipped.
     reason: str = ""
     # The labels of its row that name nothing, and those of its row or column that keep it unbound.
@@ -44,8 +46,7 @@ class BoundCell:
     @property
     def verdict(self) -> str | None:
         """The worst among its numbers."""
-        found = [verdict.verdict for verdict in self.verdicts]
-        return "differs" if "differs" in found else max(found, key=VERDICTS.index, default=None)
+        return max((verdict.verdict for verdict in self.verdicts), key=severity, default=None)
 
     @property
     def address(self) -> str:
@@ -88,7 +89,7 @@ class PaperAudit(AuditResult):
     document: Document
     tables: list[BoundTable] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
-    # Rows of the labels file that can bind nothing.
+    # Of rows of the labels file that bind nothing, why.
     unused_labels: list[str] = field(default_factory=list)
     # The labels file that this audit wrote, with its proposals.
     written: Path | None = None
@@ -101,6 +102,16 @@ class PaperAudit(AuditResult):
     def coverage(self) -> dict[str, int]:
         counted = Counter(bound.status for bound in self.cells)
         return {status: counted[status] for status in STATUSES}
+
+    @property
+    def partly_checked(self) -> int:
+        """How many of the checked cells hold a number that was not."""
+        return sum(bound.is_partial for bound in self.cells if bound.status == CHECKED)
+
+    @property
+    def is_partial(self) -> bool:
+        left = (self.coverage[UNBOUND], self.partly_checked, self.summary[NOT_RECOMPUTABLE], self.document.unread)
+        return super().is_partial or any(left)
 
     def cells_json(self) -> list[dict[str, object]]:
         return [

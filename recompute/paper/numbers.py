@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from recompute.audit.printed import Bound, Counts, Quantity, Range, parse_printed
+from recompute.audit.printed import Bound, Counts, Quantity, Range, parse_printed, quantity_of
 from recompute.engine.figure import Figure
 
 _PIECES = re.compile(r"±[^(\[=]*|[(\[][^()\[\]]*[)\]]%?|[^±(\[=]+")
@@ -24,9 +24,9 @@ class Numbers:
         return quantity_of(self.value)
 
 
-def quantity_of(text: str) -> Quantity | None:
-    printed = parse_printed(text)
-    return printed if isinstance(printed, Quantity) else None
+def value_of(reading: str) -> Quantity | None:
+    numbers = numbers_of(reading)
+    return numbers.quantity if numbers else None
 
 
 def shows(quantity: Quantity, figure: Figure) -> bool:

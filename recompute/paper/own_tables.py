@@ -3,18 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from itertools import groupby, product
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import DIFFERS, NOT_RECOMPUTABLE, compare
+from recompute.audit.parts import agrees
 from recompute.document import Document, Table
+from recompute.document.assembly import caption_of
 from recompute.engine import printing
 from recompute.engine.figure import Figure
 from recompute.engine.study import Study
-from recompute.errors import InputError
 from recompute.methods import printed_tables
 from recompute.paper.matching import loose
 from recompute.paper.model import BoundCell, BoundTable
@@ -68,7 +67,7 @@ def _study_named(lines: Iterable[str], studies: dict[str, Study]) -> str | None:
 
 
 def _title(text: str) -> str:
-    return loose(re.sub(r"^Table \w+[.:] ", "", text))
+    return loose(caption_of(text)[1])
 
 
 def _is_part(header: Sequence[str], columns: Sequence[str]) -> bool:
@@ -118,9 +117,5 @@ def _plain(label: str) -> str:
 
 def _form(text: str, figure: Figure) -> Claim | None:
     """The part and scale in which our own cell shows its figure. The paper's number has no say."""
-    for scale, part in FORMS:
-        claim = Claim(figure.name, text, part=part, scale=scale)
-        with suppress(InputError):
-            if compare(claim, figure).verdict not in (DIFFERS, NOT_RECOMPUTABLE):
-                return claim
-    return None
+    claims = (Claim(figure.name, text, part=part, scale=scale) for scale, part in FORMS)
+    return next((claim for claim in claims if agrees(claim, figure)), None)

@@ -2,17 +2,18 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from recompute.audit.comparison import DIFFERS
 from recompute.engine.mistakes import tried
 from recompute.paper.binding import NamingError, TableBinder
 from recompute.paper.labels import EVERY_CELL, Meaning
 from recompute.paper.matching import loose, tokens
 from recompute.paper.model import BoundCell, BoundTable, Proposal
-from recompute.paper.numbers import numbers_of, shows
+from recompute.paper.numbers import shows, value_of
 
 # The processor time that an audit may spend on figures that are only guesses.
 PROBING_SECONDS = 2.0
@@ -33,13 +34,14 @@ def propose(tables: Mapping[BoundTable, Sequence[TableBinder]], *, name_studies:
             for label in bound.wanting:
                 wanting[label].append(bound)
         guesses: dict[str, tuple[Meaning, str]] = {}
-        used = {figure.study for _, figure in table.tied}
+        used, named = {figure.study for _, figure in table.tied}, _mostly_failing(table)
         for binder in [binder for binder in binders if binder.vocabulary.study.name in used] or binders:
             owner = binder.vocabulary.study.name if name_studies and not used else ""
             for label, (meaning, why) in _guesses(table, binder, wanting, deadline).items():
                 guesses.setdefault(label, (replace(meaning, study=owner if str(meaning) else ""), why))
-            for proposal in (*_from_caption(table, binder), *_for_every_cell(table, binder, deadline)):
-                proposals.setdefault((EVERY_CELL, proposal.table), proposal)
+            if named and (default := _from_caption(table, binder, named) or _for_every_cell(binder, named, deadline)):
+                number = str(table.table.number)
+                proposals.setdefault((EVERY_CELL, number), Proposal(EVERY_CELL, *default, number, len(named)))
         for label, cells in wanting.items():
             guess, why = guesses.get(label, (Meaning(), ""))
             known = proposals.get((label, ""), Proposal(label))
@@ -75,7 +77,8 @@ def _guesses(
         # A word such as "mean" is in the names of many columns. A system's name is not, though its numbers differ.
         if meaning.metric and label not in {*agreed, *joined} and meaning.metric not in binder.vocabulary.slow_metrics:
             del alike[label]
-    candidates = {str(meaning): meaning for _, meaning in free if _is_worth_trying(meaning, binder)}.values()
+    usual = binder.vocabulary.usual_metrics
+    candidates = {str(each): each for _, each in free if not each.metric or each.metric in usual}.values()
     main = Meaning(binder.vocabulary.study.main_metric or "")
     groups = [[each for each in candidates if not each.metric], [main], [each for each in candidates if each.metric]]
     for label in sorted(wanting.keys() - agreed.keys(), key=lambda label: (-len(wanting[label]), label)):
@@ -88,10 +91,6 @@ def _guesses(
         if len(longer) > 1:
             guesses[label] = Meaning(), f"it may be {' or '.join(longer[:4])}"
     return guesses | {label: (each, f"{count} of its cells would agree") for label, (each, count) in agreed.items()}
-
-
-def _is_worth_trying(meaning: Meaning, binder: TableBinder) -> bool:
-    return not meaning.metric or meaning.metric in binder.vocabulary.usual_metrics
 
 
 def _by_name(labels: Sequence[str], free: Sequence[tuple[str, Meaning]]) -> dict[str, Meaning]:
@@ -131,7 +130,7 @@ def _agreeing(binder: TableBinder, cells: Sequence[BoundCell], supposed: dict[st
     """How many cells agree if the labels mean this. Zero unless most do, and by more than chance."""
     agreeing, missing, digits = 0, 0, set()
     for bound in cells:
-        quantity = numbers.quantity if (numbers := numbers_of(bound.cell.reading)) else None
+        quantity = value_of(bound.cell.reading)
         try:
             meaning = binder.name(bound.cell, supposed).meaning
         except NamingError:
@@ -147,12 +146,15 @@ def _agreeing(binder: TableBinder, cells: Sequence[BoundCell], supposed: dict[st
     return agreeing if agreeing >= 2 * missing and sum(map(len, digits)) >= ENOUGH_DIGITS else 0
 
 
-def _from_caption(table: BoundTable, binder: TableBinder) -> Iterator[Proposal]:
-    """A metric or a key's value that the caption or heading names, where the labels set none."""
-    text = f" {' '.join(tokens(' '.join([table.table.caption, *table.table.sections[-1:]])))} "
+def _mostly_failing(table: BoundTable) -> list[BoundCell]:
+    """The cells whose labels are all known, if most are unbound or differ. The table then lacks a default."""
     named = [bound for bound in table.cells if not bound.wanting and not bound.is_skipped]
-    if 2 * sum(bound.verdict in (None, "differs") for bound in named) <= len(named):
-        return
+    return named if 2 * sum(bound.verdict in (None, DIFFERS) for bound in named) > len(named) else []
+
+
+def _from_caption(table: BoundTable, binder: TableBinder, named: Sequence[BoundCell]) -> tuple[str, str] | None:
+    """A metric or a key's value that the caption or heading names, where the labels set none. And why."""
+    text = f" {' '.join(tokens(' '.join([table.table.caption, *table.table.sections[-1:]])))} "
     with suppress(NamingError):
         keys = binder.name(named[0].cell).meaning.keys
         found = {
@@ -163,8 +165,8 @@ def _from_caption(table: BoundTable, binder: TableBinder) -> Iterator[Proposal]:
         }
         metric = _metric_in(text, binder) if binder.name(named[0].cell).is_main_metric else Meaning()
         if found or metric.metric:
-            means = str(replace(metric, keys={**metric.keys, **found}))
-            yield Proposal(EVERY_CELL, means, "its caption or heading says so", str(table.table.number), len(named))
+            return str(replace(metric, keys={**metric.keys, **found})), "its caption or heading says so"
+    return None
 
 
 def _metric_in(text: str, binder: TableBinder) -> Meaning:
@@ -188,17 +190,14 @@ def _in_two(label: str, binder: TableBinder) -> Meaning | None:
     return None
 
 
-def _for_every_cell(table: BoundTable, binder: TableBinder, deadline: float) -> Iterator[Proposal]:
-    """Where most cells fail, a metric or class under which they agree."""
-    named = [bound for bound in table.cells if not bound.wanting and not bound.is_skipped]
-    if 2 * sum(bound.verdict in (None, "differs") for bound in named) <= len(named):
-        return
+def _for_every_cell(binder: TableBinder, named: Sequence[BoundCell], deadline: float) -> tuple[str, str] | None:
+    """A metric or class under which the cells agree. And why."""
     vocabulary, sample = binder.vocabulary, named[:: -(-len(named) // ENOUGH_CELLS)]
     classes = [meaning for _, meaning in vocabulary.entries if not meaning.metric and "class" in meaning.keys]
     metrics = [Meaning(name) for name in vocabulary.metrics if name in vocabulary.usual_metrics]
 
     def agrees(bound: BoundCell, default: Meaning) -> bool:
-        quantity = numbers.quantity if (numbers := numbers_of(bound.cell.reading)) else None
+        quantity = value_of(bound.cell.reading)
         with suppress(NamingError):
             given = binder.name(bound.cell)
             metric = (given.is_main_metric and default.metric) or given.meaning.metric
@@ -209,5 +208,5 @@ def _for_every_cell(table: BoundTable, binder: TableBinder, deadline: float) -> 
 
     fitting = (each for each in (*classes, *metrics) if all(agrees(bound, each) for bound in sample))
     if len(sample) > 2 and (found := next(fitting, None)):
-        why = f"all {len(sample)} cells that were tried would agree"
-        yield Proposal(EVERY_CELL, str(found), why, str(table.table.number), len(named))
+        return str(found), f"all {len(sample)} cells that were tried would agree"
+    return None

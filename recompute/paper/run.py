@@ -1,24 +1,25 @@
 """The audit of a paper: read it, tie its cells to figures, and judge them as claims."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from fractions import Fraction
 from itertools import combinations
 from pathlib import Path
 
 from recompute.audit import run
-from recompute.audit.claims import Claim, read_claims
-from recompute.audit.printed import Quantity
+from recompute.audit.claims import UNREVIEWED, Claim, read_claims
+from recompute.audit.comparison import scale_of
+from recompute.audit.printed import quantity_of
 from recompute.document import Document, Table, read_document
 from recompute.engine.study import Study
 from recompute.engine.workspace import Workspace
-from recompute.errors import InputError, listing, suggest
+from recompute.errors import InputError, and_more, listing, suggest
 from recompute.paper.binding import TableBinder, bind_table
 from recompute.paper.findings import table_findings
 from recompute.paper.forms import make_claims
 from recompute.paper.labels import SECOND_NUMBER, Entry, Labels, add_labels, read_labels, table_number
 from recompute.paper.model import CHECKED, BoundTable, PaperAudit, Proposal
-from recompute.paper.numbers import quantity_of
 from recompute.paper.own_tables import bind_own_tables
 from recompute.paper.proposals import propose
 from recompute.paper.splitting import Split, split
@@ -76,7 +77,9 @@ def audit_paper(
         add_labels(file, taken)
         result = audit()
     if labels and not labels.exists():
-        add_labels(labels, (replace(each, means="", why="") if ask else each for each in result.proposals))
+        # A guess that was made from the values would confirm them, so the next run must not take it by itself.
+        guesses = [replace(each, why=f"{UNREVIEWED}: {each.why}") if each.means else each for each in result.proposals]
+        add_labels(labels, [replace(each, means="", why="") for each in guesses] if ask else guesses)
         result.written = labels
     return result
 
@@ -85,10 +88,21 @@ def labels_file(workspace: Workspace, paper: Path) -> Path:
     return workspace.descriptor.root / "labels" / f"{paper.stem}.csv"
 
 
+def checked_labels(
+    labels: Labels, document: Document, workspace: Workspace, studies: Sequence[Study]
+) -> tuple[Labels, list[str]]:
+    """With a sentence for each row that binds nothing. One file may serve several papers, so that is no error."""
+    unused = {id(entry): sentence for entry, sentence in labels.unused(document)}
+    notes = list(unused.values())
+    if labels.waiting:
+        others = and_more(len(labels.waiting), "proposal")
+        notes.insert(0, f"{labels.waiting[0]}{others}: not used. To take a proposal, empty its `why` cell.")
+    return Labels(e if id(e) in unused else _checked(e, workspace, studies) for e in labels.entries), notes
+
+
 def bind_document(
-    document: Document, studies: Sequence[Study], labels: Labels | None = None, tables: Sequence[int | str] = ()
+    document: Document, studies: Sequence[Study], labels: Labels, tables: Sequence[int | str] = ()
 ) -> Binding:
-    labels = labels or Labels()
     vocabularies = [Vocabulary(study) for study in studies]
     by_name = {study.name: study for study in studies}
     own, binding = bind_own_tables(document, studies), Binding()
@@ -120,10 +134,8 @@ def _audit(
 ) -> PaperAudit:
     opening = run.AuditResult()
     studies = [opened for name in workspace.names(study) if (opened := opening.open(workspace, name))]
-    # One file may serve several papers, so a row that this one does not use is only reported.
-    unused = {id(entry): sentence for entry, sentence in labels.unused(document)}
-    if not opening.errors:
-        labels = Labels(e if id(e) in unused else _checked(e, workspace, studies) for e in labels.entries)
+    # Against only some of the studies, a sound label might look like a slip.
+    labels, unused = checked_labels(labels, document, workspace, () if opening.errors else studies)
     binding = bind_document(document, studies, labels, tables)
     cells = [bound for table in binding.parts for bound in table.cells]
     claims = [*(claim for bound in cells for claim in bound.claims), *more]
@@ -133,7 +145,7 @@ def _audit(
     verdicts = {id(verdict.claim): verdict for verdict in result.verdicts}
     for bound in cells:
         bound.verdicts = [verdicts[id(claim)] for claim in bound.claims if id(claim) in verdicts]
-    result.tables, result.unused_labels = binding.tables, list(unused.values())
+    result.tables, result.unused_labels = binding.tables, unused
     for entry in result.studies:
         if entry.study:
             entry.findings[:0] = [found for table in binding.binders for found in table_findings(table, entry.study)]
@@ -194,15 +206,17 @@ def _address(table: BoundTable) -> None:
 
 def _unbind_conflicts(tables: Sequence[BoundTable]) -> list[str]:
     """Tables that disagree on a figure are about different things, so at most one is about these rows."""
-    printed: dict[tuple[str, str], list[tuple[BoundTable, Claim, Quantity]]] = defaultdict(list)
+    # By figure and part: each cell's first number, and the values that would print so.
+    printed: dict[tuple[str, str], list[tuple[BoundTable, Claim, Fraction, Fraction]]] = defaultdict(list)
     for table in tables:
-        for claim in (bound.claims[0] for bound in table.cells if bound.claims):
+        for claim, shown in ((bound.claims[0], figure) for bound, figure in table.tied if bound.claims):
             if quantity := quantity_of(claim.printed):
-                printed[claim.figure, claim.part].append((table, claim, quantity))
+                scale = scale_of(claim, quantity, shown.full_marks)
+                low, high = ((quantity.value + side * quantity.step * Fraction(499, 1000)) / scale for side in (-1, 1))
+                printed[claim.figure, claim.part].append((table, claim, low, high))
     conflicts: dict[BoundTable, str] = {}
     for (figure, _), entries in printed.items():
-        for (one, first, a), (other, second, b) in combinations(entries, 2):
-            (low, high), (other_low, other_high) = _span(first, a), _span(second, b)
+        for (one, first, low, high), (other, second, other_low, other_high) in combinations(entries, 2):
             if one is not other and (low > other_high or other_low > high):
                 message = f"{one.name} prints {first.printed} for {figure}, and {other.name} prints {second.printed}."
                 conflicts.setdefault(one, message)
@@ -212,8 +226,3 @@ def _unbind_conflicts(tables: Sequence[BoundTable]) -> list[str]:
         for bound, _ in table.tied:
             bound.unbind("another table gives the same figures other values. Choose one with --table")
     return list(conflicts.values())
-
-
-def _span(claim: Claim, quantity: Quantity) -> Iterable[float]:
-    scale = quantity.mark.scale if quantity.mark else {"percent": 100, "ms": 1000}.get(claim.scale, 1)
-    return [float((quantity.value + side * quantity.step * 0.499) / scale) for side in (-1, 1)]

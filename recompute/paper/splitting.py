@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from recompute.document import Cell, Table
+from recompute.errors import plural
 from recompute.paper.labels import EVERY_CELL, Labels, table_number
-from recompute.paper.model import BoundCell, BoundTable
+from recompute.paper.model import UNBOUND, BoundCell, BoundTable
 
 MOST_PARTS = 8
 
@@ -21,7 +22,9 @@ class Split:
     def joined(self, bound: BoundTable) -> BoundTable:
         by_cell = {each.cell: each for each in bound.cells}
         cells = [_joined(cell, [by_cell[part] for part in parts]) for cell, parts in self.parts.items()]
-        return BoundTable(self.original, cells, bound.assumptions)
+        reasons = [each.reason for each in cells if each.claims and each.is_partial and each.reason]
+        notes = [f"In {plural(len(reasons), 'cell')} one part is unbound: {reason}." for reason in reasons[:1]]
+        return BoundTable(self.original, cells, [*bound.assumptions, *notes])
 
 
 def split(table: Table, labels: Labels) -> Split:
@@ -60,5 +63,7 @@ def _joined(cell: Cell, parts: Sequence[BoundCell]) -> BoundCell:
         cell=cell,
         claims=[claim for part in parts for claim in part.claims],
         verdicts=[verdict for part in parts for verdict in part.verdicts],
-        reason=next((part.reason for part in parts if part.reason), ""),
+        reason=next((part.reason for part in parts if part.status == UNBOUND), first.reason),
+        is_skipped=all(part.is_skipped for part in parts),
+        is_partial=any(part.is_partial or part.status == UNBOUND for part in parts),
     )

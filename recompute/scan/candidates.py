@@ -8,15 +8,14 @@ from fractions import Fraction
 from itertools import product
 
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import COMPATIBLE, CONFIRMED, compare
-from recompute.audit.printed import Counts, Quantity, Range
+from recompute.audit.parts import agrees
+from recompute.audit.printed import Counts, Quantity, Range, parse_printed
 from recompute.engine.figure import Figure
 from recompute.engine.metric import SELECTORS
 from recompute.engine.study import Study
-from recompute.errors import InputError
 from recompute.scan.manuscript import words
 from recompute.scan.names import Names
-from recompute.scan.numerals import Numeral, parsed
+from recompute.scan.numerals import Numeral
 from recompute.statistics.rounding import exact
 
 # Of the figures that share one value, so that a numeral such as 0 costs no more than another.
@@ -60,7 +59,7 @@ class Leads:
 
     def offer(self, numeral: Numeral, nearby: set[str]) -> list[Candidate]:
         """The likeliest first: values before parts, then by the words of its name that stand near the numeral."""
-        text = numeral.readings[-1] if isinstance(parsed(numeral.readings[-1]), Counts) else numeral.readings[0]
+        text = numeral.readings[-1] if isinstance(parse_printed(numeral.readings[-1]), Counts) else numeral.readings[0]
         stems, found = _stems(" ".join(nearby)), []
         for study, metric, spellings in self._metrics:
             if (study.name, metric) in self._usual or any(_is_named(spelling, stems, study) for spelling in spellings):
@@ -117,7 +116,7 @@ class _Index:
         return self._found[key]
 
     def _tried(self, text: str, may_be_percent: bool) -> Iterator[Candidate]:
-        printed = parsed(text)
+        printed = parse_printed(text)
         if isinstance(printed, Counts):
             counted = self._counts.get((printed.numerator.value, printed.denominator.value), [])
             yield from map(Candidate, counted[:MOST_TRIED])
@@ -149,11 +148,5 @@ def _value(entry: tuple[float, Figure]) -> float:
 
 
 def _agrees(text: str, candidate: Candidate) -> bool:
-    if candidate.scale and candidate.figure.unit == "number":
-        return False
-    try:
-        verdict = compare(Claim("", text, part=candidate.part, scale=candidate.scale), candidate.figure).verdict
-    except InputError:
-        # The numeral's unit is not the figure's.
-        return False
-    return verdict in (CONFIRMED, COMPATIBLE)
+    is_scalable = not candidate.scale or candidate.figure.unit != "number"
+    return is_scalable and agrees(Claim("", text, part=candidate.part, scale=candidate.scale), candidate.figure)

@@ -8,20 +8,22 @@ from dataclasses import replace
 from itertools import pairwise
 
 from recompute.audit.claims import Claim
-from recompute.audit.printed import SCALES, Bound, Printed, Quantity, Several
+from recompute.audit.printed import SCALES, Bound, Printed, Quantity, Several, parse_printed
 from recompute.document.text import Span
 from recompute.scan.manuscript import Manuscript, words
-from recompute.scan.numerals import Numeral, digits_of, parsed, quantities, spelling
+from recompute.scan.numerals import Numeral, digits_of, quantities, spelling
 from recompute.scan.where import Where, Words, names_of
 
 DISTINCTIVE_DIGITS = 3
 # The most characters between a value and its spread or interval.
 NEAREST_SECOND = 30
+# Number words that prose uses without counting anything: "none of this", "one might".
+_IDIOM = re.compile(r"(?:none|one|once|twice)\b(?! (?:out )?of (?:the )?\d)", re.IGNORECASE)
 
 
 def is_distinctive(claim: Claim) -> bool:
     """Enough digits that another number is unlikely to read the same: 18.5% and 145 of 783, not 7, 100% or 50/50."""
-    printed = parsed(claim.printed)
+    printed = parse_printed(claim.printed)
     parts = {part.value / part.step for part in quantities(printed) if part.step} if printed else set()
     return sum(len(str(abs(part)).strip("0")) for part in parts) >= DISTINCTIVE_DIGITS
 
@@ -32,7 +34,7 @@ class Finder:
     def __init__(self, manuscript: Manuscript, numerals: list[Numeral]) -> None:
         self.manuscript, self.numerals = manuscript, numerals
         self._starts = [numeral.start for numeral in numerals]
-        self._keys = {n: [spelling(printed) for printed in map(parsed, n.readings) if printed] for n in numerals}
+        self._keys = {n: [spelling(printed) for printed in map(parse_printed, n.readings) if printed] for n in numerals}
         self._seconds: dict[Numeral, Numeral] = {}
         for first, second in pairwise(numeral for numeral in numerals if numeral.is_listed):
             if first.block is second.block and second.start - first.end < NEAREST_SECOND:
@@ -61,10 +63,10 @@ class Finder:
 
     def covered(self, claim: Claim, numeral: Numeral) -> list[Numeral]:
         """A claim of `71.2 ± 2.9` checks two."""
-        return [numeral, self._seconds[numeral]] if isinstance(parsed(claim.printed), Several) else [numeral]
+        return [numeral, self._seconds[numeral]] if isinstance(parse_printed(claim.printed), Several) else [numeral]
 
     def spelt_like(self, claim: Claim) -> list[Numeral]:
-        printed = parsed(claim.printed)
+        printed = parse_printed(claim.printed)
         return [n for n in self._spelt.get(spelling(printed), ()) if _same_unit(claim, printed, n)] if printed else []
 
     def homes(self, claim: Claim, where: Where) -> list[tuple[Numeral, ...]]:
@@ -73,7 +75,7 @@ class Finder:
         rows = frozenset(self._rows.intersection(where.pieces))
         key = claim.printed, claim.scale, where.quotation, where.row, where.column, where.line, sections, rows
         if key not in self._homes:
-            found = self._narrowed(claim, where)
+            found = [n for n in self._narrowed(claim, where) if where.is_pinned or not self._is_idiom(claim, n)]
             if rows:
                 found = [n for n in found if n.block.cell is None or rows & _names(n.block.row)] or found
             by_section = self._by_section(found, sections, may_stray=where.is_pinned or is_distinctive(claim))
@@ -95,7 +97,7 @@ class Finder:
 
     def wording(self, claim: Claim, where: Where) -> list[Span]:
         """Where a claim stands that is no numeral: a date, a word, a phrase, or a quotation that it puts in numbers."""
-        printed = parsed(claim.printed)
+        printed = parse_printed(claim.printed)
         is_prose = bool(where.quotation) and not re.search(r"(?<![^\W\d])\d", where.quotation)
         if is_prose and (isinstance(printed, Bound) or not is_distinctive(claim)):
             spans = self.manuscript.find(where.quotation)
@@ -105,11 +107,16 @@ class Finder:
         return [s for s in spans[:100] if sections & self._sections[self.manuscript.block_at(s[0]).sections]] or spans
 
     def why_not(self, claim: Claim) -> str:
-        printed = parsed(claim.printed)
+        printed = parse_printed(claim.printed)
         others = self._spelt.get(spelling(printed), []) if printed else []
         if other := next((n for n in others[:100] if n.is_listed), None):
             return f"it is not where the claim says, though {self.manuscript.name_of(other.place)} has {other.text}"
         return "it is not in the manuscript"
+
+    def _is_idiom(self, claim: Claim, numeral: Numeral) -> bool:
+        """Unless the claim has the very word."""
+        idiom = _IDIOM.match(self.manuscript.text, numeral.start)
+        return idiom is not None and idiom.end() >= numeral.end and words(claim.printed) != words(numeral.text)
 
     def _has_other_number(self, claim: Claim, quotation: str) -> bool:
         """The quoted words still stand, around another number."""
@@ -125,7 +132,7 @@ class Finder:
         return any(words(text[numeral.start : numeral.end]) != words(claim.printed) for numeral in near)
 
     def _narrowed(self, claim: Claim, where: Where) -> list[Numeral]:
-        if (printed := parsed(claim.printed)) is None:
+        if (printed := parse_printed(claim.printed)) is None:
             return []
         key = spelling(printed)
         if where.quotation:

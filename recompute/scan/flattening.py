@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress, groupby
 
+from recompute.document.cells import is_power
 from recompute.document.text import Role, Run
 
 # Spaces that only repeat, and one that parts a sign from its number. After a number, a minus subtracts.
@@ -64,19 +65,12 @@ def _spelt(runs: Sequence[Run], *, is_cell: bool) -> Iterator[tuple[Run, str, bo
         part = list(group)
         text = "".join(run.text for run in part)
         is_after_digit = bool(re.search(r"[\d%]\s?$", before))
-        is_power = role is Role.RAISED and _is_power(before, text.strip(), is_cell=is_cell)
-        is_script = role in (Role.RAISED, Role.LOWERED) and not is_power
+        is_exponent = role is Role.RAISED and is_power(before, text, is_cell=is_cell)
+        is_script = role in (Role.RAISED, Role.LOWERED) and not is_exponent
         is_second = is_after_digit and (role is Role.LOWERED or bool(re.search(r"±|\.\d", text)))
         is_hidden = (is_script and not is_second) or (role is Role.ASIDE and not is_cell)
         is_parted = is_after_digit and (is_script or ((is_hidden or was_apart) and text[:1].isdigit()))
-        lead = "^" if is_power else " " * is_parted
+        lead = "^" if is_exponent else " " * is_parted
         yield from ((run, "" if at else lead, is_hidden) for at, run in enumerate(part))
         if role is not Role.COMMENT:
             before, was_apart = (before + text)[-20:], is_hidden or is_script
-
-
-def _is_power(before: str, raised: str, *, is_cell: bool) -> bool:
-    """In a cell, a lone 10 with a raised 2 is more often a count with a footnote."""
-    if not (re.search(r"(?<![\d.,])10$", before) and re.fullmatch(r"[-−+]?\d{1,3}", raised)):
-        return False
-    return not is_cell or raised[0] in "-−" or bool(re.search(r"[×x·] ?10$", before))

@@ -18,7 +18,8 @@ from recompute.document.text import Run, Span
 from recompute.errors import InputError
 from recompute.scan.flattening import flattened
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+# A sign at its end is part of a word: humaneval+ is not humaneval.
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:[+#]{1,2}(?!\w))?")
 _FULL_STOP = re.compile(r"(?<!\bvs)(?<!\bal)(?<!e\.g)(?<!i\.e)[.?!]\s+(?=[^a-z])")
 
 

@@ -1,9 +1,9 @@
 """The system that is named beside a number. A claim about another system is not about that number."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
-from itertools import groupby
+from functools import cache
 
 from recompute.audit.claims import Claim
 from recompute.document.text import Span
@@ -28,7 +28,9 @@ Mention = tuple[int, int, str]
 
 class Names:
     def __init__(self, manuscript: Manuscript, numerals: Sequence[Numeral], systems_of: SystemsOf) -> None:
-        self._manuscript, self._numerals, self._systems_of = manuscript, numerals, cache(systems_of)
+        self._manuscript, self._systems_of = manuscript, cache(systems_of)
+        self._listed = [numeral for numeral in numerals if numeral.is_listed]
+        self._starts = [numeral.start for numeral in self._listed]
         self._pattern = cache(self._compiled)
 
     def contradiction(self, claim: Claim, numeral: Numeral) -> str:
@@ -60,16 +62,11 @@ class Names:
         pattern = rf"(?<![\w-])({'|'.join(spelt) or '(?!)'})(?:(?<=[a-z]{{4}})[a-z]{{4,}})?(?![\w+]|[-.]\w)"
         return re.compile(pattern, re.IGNORECASE), Index(systems.items())
 
-    @cached_property
-    def _listed(self) -> dict[object, list[Numeral]]:
-        listed = (numeral for numeral in self._numerals if numeral.is_listed)
-        return {block: list(group) for block, group in groupby(listed, key=lambda numeral: numeral.block)}
-
     def _in_prose(self, study: str, numeral: Numeral) -> list[str]:
         text, (first, last) = self._manuscript.text, self._manuscript.sentence(numeral.start, numeral.end)
         pattern, index = self._pattern(study)
         named = [(*m.span(), found[0]) for m in pattern.finditer(text, first, last) if (found := index.nearest(m[1]))]
-        spans = self._statements(numeral, first, last, named)
+        spans = self._statements(first, last, named)
         at = next((at for at, (start, end) in enumerate(spans) if start <= numeral.start < end), None)
         if at is None:
             return []
@@ -90,11 +87,11 @@ class Names:
         )
         return [] if is_comparing else [name for _, _, name in reversed(before)]
 
-    def _statements(self, numeral: Numeral, first: int, last: int, named: Sequence[Mention]) -> list[Span]:
+    def _statements(self, first: int, last: int, named: Sequence[Mention]) -> list[Span]:
         """The sentence's numbers, each with its spread or interval."""
         spans: list[Span] = []
-        for other in self._listed.get(numeral.block, ()):
-            if first <= other.start < last and not any(start <= other.start < end for start, end, _ in named):
+        for other in self._listed[bisect_left(self._starts, first) : bisect_left(self._starts, last)]:
+            if not any(start <= other.start < end for start, end, _ in named):
                 between = self._manuscript.text[spans[-1][1] : other.start].lower() if spans else "."
                 start = spans.pop()[0] if _SAME_STATEMENT.fullmatch(between) else other.start
                 is_closed = start < other.start and self._manuscript.text[other.end : other.end + 1] in (")", "]")

@@ -4,24 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
 
-from recompute.audit.printed import (
-    Bound,
-    Counts,
-    Printed,
-    Quantity,
-    Range,
-    Several,
-    Spread,
-    parse_printed,
-)
+from recompute.audit.printed import Bound, Counts, Printed, Quantity, Range, Several, Spread, parse_printed
 from recompute.document import Place
 from recompute.scan.grammar import CHANGE, COMPARISON, NUMERAL
 from recompute.scan.manuscript import Block, Manuscript
 from recompute.scan.skipping import skipped, skipped_values
-
-parsed = lru_cache(maxsize=4096)(parse_printed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +30,7 @@ class Numeral:
 
     @property
     def printed(self) -> Printed | None:
-        return parsed(self.readings[0])
+        return parse_printed(self.readings[0])
 
     @property
     def is_listed(self) -> bool:
@@ -90,7 +78,7 @@ def find_numerals(manuscript: Manuscript) -> list[Numeral]:
 
 
 def _with_units(text: str) -> tuple[object, ...] | None:
-    printed = parsed(text)
+    printed = parse_printed(text)
     return (spelling(printed), "%" in text) if printed else None
 
 
@@ -111,7 +99,7 @@ def _numerals(manuscript: Manuscript, match: re.Match[str], mask: bytearray) -> 
     text = " ".join(match[0].split())
     joint = {0: "/" if "/" in text else " of ", 4: " to "}.get(form)
     plain = f"{first.text}{joint}{second.text}" if joint else text
-    printed = parsed(plain)
+    printed = parse_printed(plain)
     if isinstance(printed, Counts | Range) and first.is_skipped <= second.is_skipped:
         is_descending = isinstance(printed, Range) and printed.low.value > printed.high.value
         is_change = CHANGE.search(manuscript.text, max(0, match.start() - 80), match.start()) is not None

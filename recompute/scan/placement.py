@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from recompute.audit.claims import Claim
-from recompute.audit.printed import Counts, Quantity
+from recompute.audit.printed import Counts, Quantity, parse_printed
 from recompute.document.text import Span
 from recompute.scan.finder import Finder, is_distinctive
 from recompute.scan.manuscript import Manuscript, readable, words
 from recompute.scan.names import Names, SystemsOf
-from recompute.scan.numerals import Numeral, find_numerals, parsed, spelling
+from recompute.scan.numerals import Numeral, find_numerals, spelling
 from recompute.scan.where import where_of
 
 # Past this many pairs of equal claims and numerals, they are paired in order and not by their words.
@@ -72,14 +72,14 @@ def place_claims(manuscript: Manuscript, claims: Sequence[Claim], systems_of: Sy
 
 def _strangers(finder: Finder, claims: Sequence[Claim]) -> set[str | None]:
     """The studies whose claims are evidently those of another text, so that a 7 here is not their 7."""
-    numeric = [claim for claim in claims if parsed(claim.printed)]
+    numeric = [claim for claim in claims if parse_printed(claim.printed)]
     found = Counter(claim.study for claim in numeric if finder.homes(claim, where_of(claim)))
     absent = Counter(claim.study for claim in numeric) - found
     return {study for study, count in absent.items() if count >= FEWEST_ABSENT and count > 3 * found[study]}
 
 
 def _is_small_whole(claim: Claim) -> bool:
-    return isinstance(parsed(claim.printed), Quantity) and "." not in claim.printed and not is_distinctive(claim)
+    return isinstance(parse_printed(claim.printed), Quantity) and "." not in claim.printed and not is_distinctive(claim)
 
 
 def nearby_words(manuscript: Manuscript, numeral: Numeral) -> set[str]:
@@ -90,7 +90,7 @@ def nearby_words(manuscript: Manuscript, numeral: Numeral) -> set[str]:
 
 def _split_as_claimed(numerals: list[Numeral], claims: Iterable[Claim]) -> list[Numeral]:
     """A count or an interval is two numerals where the claims take it as two, as in "from 38.8% to 40.6%"."""
-    claimed = {(spelling(printed), c.part.lower()) for c in claims if (printed := parsed(c.printed))}
+    claimed = {(spelling(printed), c.part.lower()) for c in claims if (printed := parse_printed(c.printed))}
     spelt = {key for key, _ in claimed}
 
     def is_split(numeral: Numeral) -> bool:
@@ -112,16 +112,8 @@ def _cover(placement: Placement, finder: Finder, claim: Claim, span: Span) -> No
     inside = [numeral for numeral in spoken if numeral.is_listed] or spoken[:1]
     text = readable(finder.manuscript.text[span[0] : span[1]])
     if not inside and any(map(str.isdigit, text)):
-        inside = [
-            Numeral(
-                text,
-                *span,
-                finder.manuscript.block_at(span[0]),
-                finder.manuscript.place_at(span[0]),
-                (text,),
-                is_skipped=True,
-            )
-        ]
+        block, place = finder.manuscript.block_at(span[0]), finder.manuscript.place_at(span[0])
+        inside = [Numeral(text, *span, block, place, (text,), is_skipped=True)]
         placement.numerals += inside
     if not inside:
         placement.worded.append(claim)

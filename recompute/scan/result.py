@@ -7,15 +7,13 @@ from fractions import Fraction
 
 from recompute.audit.checking import Checking
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import DIFFERS, VERDICTS
+from recompute.audit.comparison import DIFFERS, severity
 from recompute.audit.verdict import Verdict
 from recompute.scan.candidates import Candidate
 from recompute.scan.manuscript import Manuscript
 from recompute.scan.numerals import Numeral
 
 CLAIMED, CANDIDATE, UNEXPLAINED = STATUSES = ("claimed", "candidate", "unexplained")
-# A draft's rows have this under `missing`, and check nothing until somebody takes it away.
-UNREVIEWED = "unreviewed"
 
 
 @dataclass
@@ -30,7 +28,7 @@ class Entry:
 
     @property
     def worst(self) -> Verdict | None:
-        return max(self.verdicts, key=_severity, default=None)
+        return max(self.verdicts, key=lambda verdict: severity(verdict.verdict), default=None)
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -112,7 +110,3 @@ class ScanResult(Checking):
             "problems": self.problems_json(),
             "exit_code": self.exit_code,
         }
-
-
-def _severity(verdict: Verdict) -> tuple[bool, int]:
-    return verdict.verdict == DIFFERS, VERDICTS.index(verdict.verdict)

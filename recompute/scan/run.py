@@ -6,8 +6,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from recompute.audit.claims import Claim, read_claims
-from recompute.audit.diagnosis import with_causes
+from recompute.audit.claims import UNREVIEWED, Claim, read_claims
 from recompute.audit.run import own_claims
 from recompute.audit.verdict import Verdict, study_of
 from recompute.document import Cell
@@ -16,12 +15,12 @@ from recompute.engine.workspace import Workspace
 from recompute.errors import InputError, listing, plural
 from recompute.methods import printed_tables
 from recompute.paper.labels import Labels, read_labels
-from recompute.paper.run import bind_document, labels_file
+from recompute.paper.run import bind_document, checked_labels, labels_file
 from recompute.scan.candidates import Leads
 from recompute.scan.manuscript import read_manuscript
 from recompute.scan.numerals import Numeral
 from recompute.scan.placement import Placement, nearby_words, place_claims
-from recompute.scan.result import CANDIDATE, CLAIMED, UNREVIEWED, Entry, ScanResult
+from recompute.scan.result import CANDIDATE, CLAIMED, Entry, ScanResult
 from recompute.scan.tables import cell_claims, no_results, own_remarks
 from recompute.scan.where import claims_of, document_of, name_for
 
@@ -48,7 +47,7 @@ def scan(
         result.notes.append(f"Found by their digits, as the words that they quote have changed: {places}.")
     is_open = candidates and any(n.is_listed and n not in placement.claims for n in placement.numerals)
     studies = [opened for name in selected if (opened := result.open(workspace, name))] if is_open else []
-    reasons, aside = _bind_cells(result, placement, studies, typed)
+    reasons, aside = _bind_cells(workspace, result, placement, studies, typed)
     groups = (group for group, _ in placement.ambiguous)
     standing = chain(*placement.claims.values(), placement.worded, *groups, (c for c, _, _ in placement.misnamed))
     result.verdicts = _judged(workspace, result, dict.fromkeys(chain(standing, result.of_cells)))
@@ -76,13 +75,15 @@ def _systems(workspace: Workspace, result: ScanResult, labels: Labels, name: str
 
 
 def _bind_cells(
-    result: ScanResult, placement: Placement, studies: Sequence[Study], labels: Labels
+    workspace: Workspace, result: ScanResult, placement: Placement, studies: Sequence[Study], labels: Labels
 ) -> tuple[dict[Cell, str], set[Numeral]]:
     """Add the claims that labels make. Returns why each other cell is unbound, and the numerals to set aside."""
     taken = {numeral.block.cell for numeral in placement.claims}
     document = result.manuscript.document
     if not studies or all(cell in taken for table in document.tables for cell in table.numeric_cells):
         return {}, set()
+    labels, unused = checked_labels(labels, document, workspace, () if result.errors else studies)
+    result.notes += unused
     binding = bind_document(document, studies, labels)
     tables = binding.tables
     for claim, numerals in cell_claims(tables, placement.numerals, taken).items():
@@ -103,16 +104,10 @@ def _bind_cells(
 
 
 def _judged(workspace: Workspace, result: ScanResult, claims: Iterable[Claim]) -> list[Verdict]:
-    """Each study's misses are diagnosed together."""
     by_study = defaultdict(list)
     for claim, name in result.assign(workspace, claims):
-        if verdict := result.judge(workspace, claim, name, alone=False):
-            by_study[name].append(verdict)
-    verdicts = []
-    for name, found in by_study.items():
-        study = result.open(workspace, name) if name else None
-        verdicts += with_causes(study, found) if study else found
-    return verdicts
+        by_study[name].append(claim)
+    return [verdict for name, own in by_study.items() for verdict in result.judge(workspace, name, own)]
 
 
 def _claims(

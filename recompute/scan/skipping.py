@@ -20,6 +20,7 @@ _SHORT_PARTS = r"(?:sec|fig|tab|eqn?|app|alg|ch|vol|no)s?\.|pp?\."
 _PRODUCTS = "Claude|Opus|Sonnet|Haiku|GPT|Gemini|Gemma|Llama|LLaMA|Mistral|Qwen|Grok|Phi|Jev|Apache|BY|SA"
 _SOFTWARE = "python|pytorch|cuda|numpy|scipy|duckdb|ubuntu|debian|version|release|suite|format|seed|http|issn|isbn"
 _INTERVALS = "CIs?|intervals?|confidence|credible|bounds?|bootstrap|Clopper|Wilson"
+_TWENTY_ONE = r"(?i:(?:twen|thir|for|fif|six|seven|eigh|nine)ty-(?:one|two|three|four|five|six|seven|eight|nine))(?!-)"
 _YEAR = r"(?<![\d.,$=/])(?<!= )(?<!\d of )(?:19|20)\d\d"
 
 _NO_RESULTS = re.compile(
@@ -28,7 +29,7 @@ _NO_RESULTS = re.compile(
             # Addresses, a picture's attributes, and names with hyphens: SmolLM2-135M, claude-3-5-sonnet.
             r"\b(?:https?://|www\.|doi:)[^\s|<>)}\]]+",
             r"\{[#.][^{}\n]{1,200}\}|\b(?:width|height)=[\d.]+",
-            r"(?<![\w.-])[A-Za-z][\w.]*+(?:-(?![\d.]+ ?%)\w(?:\w|\.\w)*+)+",
+            rf"(?<![\w.-])(?!{_TWENTY_ONE})[A-Za-z][\w.]*+(?:-(?![\d.]+ ?%)\w(?:\w|\.\w)*+)+",
             # The numbers of items and equations.
             r"^(?<![a-z,]\n)\(?\d{1,3}[.)](?= |$)|(?:^|\t)\(\d{1,3}\)$",
             # Dates and times.

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from recompute.audit.claims import Claim
+from recompute.audit.printed import parse_printed
 from recompute.document import Cell
 from recompute.engine.printing import PrintedTable
 from recompute.paper.model import BoundCell, BoundTable
 from recompute.scan.manuscript import Manuscript, words
-from recompute.scan.numerals import Numeral, digits_of, parsed
+from recompute.scan.numerals import Numeral, digits_of
 
 
 def cell_claims(
@@ -30,7 +31,7 @@ def _shared_out(bound: BoundCell, numerals: Sequence[Numeral]) -> dict[Claim, li
     left = {numeral: Counter(digits_of(numeral.printed)) for numeral in numerals}
     found: dict[Claim, list[Numeral]] = {}
     for claim in bound.claims:
-        wanted, found[claim] = Counter(digits_of(parsed(claim.printed))), []
+        wanted, found[claim] = Counter(digits_of(parse_printed(claim.printed))), []
         for numeral in numerals:
             if shared := wanted & left[numeral]:
                 wanted, left[numeral] = wanted - shared, left[numeral] - shared

@@ -9,9 +9,9 @@ from os.path import isfile
 from pathlib import Path
 
 from recompute import limits
-from recompute.audit.claims import Claim
+from recompute.audit.claims import Claim, unguarded
 from recompute.audit.comparison import DIFFERS
-from recompute.audit.printed import Bound
+from recompute.audit.printed import Bound, parse_printed, quantity_of
 from recompute.audit.verdict import Verdict
 from recompute.document.sheets import rows_of
 from recompute.document.source import Source
@@ -19,15 +19,19 @@ from recompute.document.text import Span
 from recompute.errors import reading
 from recompute.package.files import replacing
 from recompute.scan.manuscript import Manuscript
-from recompute.scan.numerals import Numeral, parsed
+from recompute.scan.numerals import Numeral
 from recompute.scan.result import ScanResult
+from recompute.statistics.rounding import rounded
 
 # A dash between two numbers is no sign, and the 95 of "95% CI" is no result.
 _NUMBER = re.compile(
     r"(?<![\d.])(?!\d\d ?% ?(?i:ci|conf|interval))(?:(?<![\d%])(?<![\d%] )(?P<sign>[-+−–])\$?)?"
     r"(?P<digits>(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+|,\d\d?(?= ?%))?(?:e[-+−]?\d+)?|\.\d+)"
 )
+_QUOTATION = re.compile(r'(?<!row )(?<!column )(?<!")["“].*["”]')
 Edit = tuple[Path, Span, str]
+# A number of the claim, and the one that the rows give.
+Change = tuple[re.Match[str], re.Match[str]]
 
 
 class NotRewritableError(Exception):
@@ -86,9 +90,8 @@ def rewrite(result: ScanResult, root: Path) -> Update:
     return done
 
 
-def _changes(verdict: Verdict) -> list[tuple[re.Match[str], re.Match[str]]]:
-    """Each number of the claim, with the one that the rows give at its precision."""
-    if isinstance(parsed(verdict.claim.printed), Bound):
+def _changes(verdict: Verdict) -> list[Change]:
+    if isinstance(parse_printed(verdict.claim.printed), Bound):
         raise NotRewritableError("a bound is a statement, and must be reworded")
     old, new = (list(_NUMBER.finditer(text)) for text in (verdict.claim.printed, verdict.recomputed or ""))
     if not old or len(old) != len(new) or [m[0] for m in old] == [m[0] for m in new]:
@@ -98,7 +101,7 @@ def _changes(verdict: Verdict) -> list[tuple[re.Match[str], re.Match[str]]]:
 
 def _respelt(old: re.Match[str], new: re.Match[str]) -> tuple[str, str]:
     """The new sign and digits, in the author's style."""
-    digits, sign = new["digits"], old["sign"] or ""
+    digits, sign = _shortened(new["digits"], old["digits"]), old["sign"] or ""
     if re.fullmatch(r"\d+,\d\d?", old["digits"]):
         digits = digits.replace(".", ",")
     elif "," not in old["digits"] and len(old["digits"].partition(".")[0]) > 3:
@@ -108,13 +111,20 @@ def _respelt(old: re.Match[str], new: re.Match[str]) -> tuple[str, str]:
     return (sign if sign not in ("", "+") else "-") if is_negative else "+" * (sign == "+"), digits
 
 
+def _shortened(new: str, old: str) -> str:
+    """A verdict shows a small number to three digits. They stay only where rounding is unsure, or says none or all."""
+    long, short = quantity_of(new), quantity_of(old)
+    if not (long and short and 100 <= long.value / long.step < 1000) or long.places <= short.places or "e" in new + old:
+        return new
+    text = rounded(long.value, short.places)
+    return new if long.value % short.step == short.step / 2 or long.value < short.step / 2 or text == "1" else text
+
+
 def _same(one: re.Match[str], other: re.Match[str]) -> bool:
     return one["digits"].replace(",", "").lstrip("0") == other["digits"].replace(",", "").lstrip("0")
 
 
-def _in_manuscript(
-    manuscript: Manuscript, numerals: Sequence[Numeral], changes: Sequence[tuple[re.Match[str], re.Match[str]]]
-) -> Iterator[Edit]:
+def _in_manuscript(manuscript: Manuscript, numerals: Sequence[Numeral], changes: Sequence[Change]) -> Iterator[Edit]:
     found = [m for numeral in numerals for m in _NUMBER.finditer(manuscript.text, numeral.start, numeral.end)]
     # A cell may leave its denominator to the header.
     if len(found) == 1 and len(changes) == 2 and numerals[0].block.cell and _same(*changes[1]):
@@ -146,44 +156,37 @@ def _in_source(manuscript: Manuscript, span: Span, new: str) -> Edit:
 class _ClaimsFiles:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._texts: dict[Path, str] = {}
         self._cells: dict[Path, dict[int, list[tuple[str, Span]]]] = {}
 
-    def edits(self, claim: Claim, changes: Sequence[tuple[re.Match[str], re.Match[str]]]) -> list[Edit]:
+    def edits(self, claim: Claim, changes: Sequence[Change]) -> list[Edit]:
         """In `printed`, and in the words that `where` quotes."""
         name, _, line = claim.place.rpartition(", line ")
         path = self._root / name if claim.study else Path(name)
         if not (line.isdecimal() and isfile(path)) or path.suffix.lower() not in (".csv", ".tsv"):  # noqa: PTH113
             raise NotRewritableError("only a claims file in CSV can be rewritten")
-        edits: list[Edit] = []
         cells = self._read(path).get(int(line), [])
-        printed = [(text, span) for text, span in cells if text.strip().lstrip("'") == claim.printed.strip()][:1]
-        if not printed:
+        spans = [span for text, span in cells if unguarded(text.strip()) == claim.printed.strip()][:1]
+        if not spans:
             raise NotRewritableError("its row of the claims file was not found")
-        for text, (start, _) in [
-            *printed,
-            *(cell for cell in cells if cell[0].strip().replace('""', '"') == claim.where),
-        ]:
+        for text, (start, _) in cells:
+            if text.strip().replace('""', '"') == claim.where and (quoted := _QUOTATION.search(text)):
+                spans.append((start + quoted.start(), start + quoted.end()))
+        edits: list[Edit] = []
+        for start, end in spans:
             waiting = list(changes)
-            quoted = re.search(r'(?<!row )(?<!column )(?<!")["“].*["”]', text)
-            reach = (
-                (0, len(text))
-                if (text, start) == (printed[0][0], printed[0][1][0])
-                else quoted.span()
-                if quoted
-                else (0, 0)
-            )
-            for match in _NUMBER.finditer(text, *reach):
+            for match in _NUMBER.finditer(self._texts[path][start:end]):
                 if waiting and _same(match, waiting[0][0]):
                     sign, digits = _respelt(match, waiting.pop(0)[1])
-                    edits.append(
-                        (path, (start + match.start(), start + match.end()), sign + "$" * ("$" in match[0]) + digits)
-                    )
+                    new = sign + "$" * ("$" in match[0]) + digits
+                    edits.append((path, (start + match.start(), start + match.end()), new))
         return edits
 
     def _read(self, path: Path) -> dict[int, list[tuple[str, Span]]]:
         """By each line of a row, its cells as the file has them."""
         if path not in self._cells:
             source, self._cells[path] = Source.read(path, limits.LEADERBOARD_BYTES), {}
+            self._texts[path] = source.text
             for row in rows_of(source):
                 places = [run.place for slot in row for run in slot.runs]
                 cells = [(source.text[slice(*place.span)], place.span) for place in places if place.span]

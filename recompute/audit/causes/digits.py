@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from recompute.audit.claims import Claim
-from recompute.audit.printed import SCALES, Quantity, parse_printed
+from recompute.audit.comparison import scale_of
+from recompute.audit.printed import quantity_of
 from recompute.engine.figure import Figure
 from recompute.errors import listing
 from recompute.statistics.rounding import Number, exact, rounded
@@ -27,13 +28,11 @@ class Digits:
 
     @classmethod
     def of(cls, claim: Claim, figure: Figure) -> "Digits | None":
-        quantity = parse_printed(claim.printed)
-        if not isinstance(quantity, Quantity) or not quantity.step or claim.part.lower() not in ("", "value"):
+        quantity = quantity_of(claim.printed)
+        if quantity is None or not quantity.step or claim.part.lower() not in ("", "value"):
             return None
-        mark = quantity.mark or SCALES.get(claim.scale.lower())
-        scale = (mark.scale / exact(figure.full_marks) if mark.scale == 100 else mark.scale) if mark else Fraction(1)
-        places = len(str(quantity.step.denominator)) - 1
-        return cls(int(quantity.value / quantity.step), quantity.step / scale, places, scale)
+        scale = scale_of(claim, quantity, figure.full_marks)
+        return cls(int(quantity.value / quantity.step), quantity.step / scale, quantity.places, scale)
 
     def whole(self, value: Number) -> int:
         return _nearest(exact(value) / self.step)

@@ -9,13 +9,13 @@ from itertools import chain
 from recompute.audit.causes import candidates
 from recompute.audit.causes.digits import Digits, is_slip, slips
 from recompute.audit.claims import Claim
-from recompute.audit.comparison import CONFIRMED, DIFFERS, compare, is_about_interval
+from recompute.audit.comparison import CONFIRMED, DIFFERS
+from recompute.audit.parts import agrees, compare, is_about_interval
 from recompute.audit.printed import Quantity, Several, parse_printed
 from recompute.audit.verdict import Verdict
 from recompute.engine.figure import Figure
 from recompute.engine.mistakes import Mistake, valued
 from recompute.engine.study import Study
-from recompute.errors import InputError
 
 # The share of mere misprints that may be given another cause. A range takes in many numbers by its nature.
 RISK, RISK_OF_RANGE = 0.05, 0.25
@@ -91,10 +91,7 @@ class Judged:
         if self.is_about_interval:
             other = other.under(None, self.figure.level)
             other = other.with_interval(other.interval and replace(other.interval, monte_carlo=None))
-        try:
-            return compare(self.claim, other).verdict == CONFIRMED
-        except InputError:
-            return False
+        return agrees(self.claim, other, (CONFIRMED,))
 
 
 def is_beyond_chance(number: Judged, mistake: Mistake, *, is_opposed: bool) -> bool:

@@ -1,7 +1,6 @@
 """LaTeX, with the files that it includes from its own folder."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from recompute.document.assembly import Found
@@ -14,8 +13,8 @@ from recompute.document.text import Place, Run
 from recompute.errors import InputError
 
 
-def read_latex(path: Path) -> Iterator[Found]:
-    yield from typeset(Source.read(path))
+def read_latex(path: Path) -> list[Found]:
+    return typeset(Source.read(path))
 
 
 def typeset(source: Source) -> list[Found]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from os.path import isfile
 from pathlib import Path
 
 from recompute import limits
@@ -138,7 +139,7 @@ class Expansion:
         name = name.strip().strip('"')[:500]
         folders = (self.main.path.parent, token.source.path.parent)
         paths = [folder / f"{name}{suffix}" for folder in folders for suffix in (".tex", "")]
-        path = next((path for path in paths if self._is_inside(path) and _is_file(path)), None)
+        path = next((path for path in paths if self._is_inside(path) and isfile(path)), None)  # noqa: PTH113
         chain = [token.source]
         while chain[-1] in self._included_by:
             chain.append(self._included_by[chain[-1]])
@@ -156,7 +157,7 @@ class Expansion:
 
     def _take_definitions(self, path: Path) -> None:
         """From a package of the author's own, only its new commands. Much else in one is beyond us."""
-        if self._is_inside(path) and _is_file(path):
+        if self._is_inside(path) and isfile(path):  # noqa: PTH113 (Path.is_file raises on a long name)
             stream = Stream(tokens_of(self._read(path)))
             for token in stream:
                 if (token.kind, token.text) == (MACRO, "newcommand"):
@@ -175,13 +176,6 @@ class Expansion:
             most = limits.LEADERBOARD_BYTES // limits.MIB
             raise InputError(f"{self.main.path}: with its included files it is larger than the limit of {most} MiB.")
         return source
-
-
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:
-        return False
 
 
 def _is_conditional(name: str) -> bool:

@@ -86,7 +86,7 @@ class Typesetter:
             page.restyle(commands.SWITCHES.get(name, "b"))
             stream.skip_spaces()
         elif name in commands.ARGUMENTS:
-            stream.push(arguments(self._stream, token, commands.ARGUMENTS[name]))
+            stream.push(arguments(stream, token, commands.ARGUMENTS[name]))
         elif name in commands.REFERENCES:
             arguments(self._stream, token, "*x")
             page.print("??", token.place, Role.ASIDE)
@@ -117,9 +117,7 @@ class Typesetter:
             self._caption(token)
         elif name in ("par", "item", "paragraph"):
             page.end_paragraph(token.place)
-            stream.push(
-                [*(stream.optional() or []), *arguments(self._stream, token, "*t " if name == "paragraph" else " ")]
-            )
+            stream.push([*(stream.optional() or []), *arguments(stream, token, "*t " if name == "paragraph" else " ")])
         elif name == "documentclass":
             arguments(self._stream, token, "[x")
             page.is_preamble = True
