@@ -35,6 +35,11 @@ class Layout:
         return "item" if self.slots else "item, sweep"
 
     @property
+    def shifts(self) -> range:
+        """Where each sweep's slot begins."""
+        return range(0, self.arms * (len(self.slots) or 1), self.arms)
+
+    @property
     def slot(self) -> str:
         return f"({numbering.place_among('sweep', self.slots)} - 1)" if self.slots else "0"
 
@@ -50,11 +55,11 @@ def views(study: Study) -> Iterator[View]:
     yield View("packed_actions", "The rows of packed_calls, for each cut and rule.", _by_cut_and_rule(layout))
     plain = study.catalog.views
 
-    def over(sets: str, name: str) -> View:
-        sql = f"with set_actions as {nested(_spelt(layout, sets))}\nselect * from {nested(plain[name].sql)}"
+    def over(sets: str, name: str, where: str = "") -> View:
+        sql = f"with set_actions as {nested(_spelt(layout, sets))}\nselect * from {nested(plain[name].sql)}{where}"
         return replace(plain[name], source=sql, is_stored=True)
 
-    counted = _counted(layout, "all_acted", "0")
+    counted = _counted(layout, _words(layout, "packed_actions", "all_acted"))
     yield View("packed_counts", "One row per cut, rule and equal words, with their number.", counted, is_stored=True)
     by_sweep = "sweep, cut, rule, sent, unanswered, acted"
     sets = (
@@ -66,9 +71,10 @@ def views(study: Study) -> Iterator[View]:
     if layout.slots and layout.arms > 1 and len(layout.cuts) == 1:
         yield replace(plain["median_gaps"], source=_median_gaps(layout, calls))
     if study.settings["replay"]["resampler"] == "multinomial":
-        pair_bits = sum((3 if layout.arms > 1 else 1) << (n * layout.arms) for n in range(len(layout.slots) or 1))
-        yield over(_histories(layout, f"all_acted & {pair_bits}", "all_bands"), "declared_pairs")
-        yield over(_histories(layout, "all_acted", "0", "packed_counts"), "set_prefixes")
+        pair_bits = sum((3 if layout.arms > 1 else 1) << shift for shift in layout.shifts)
+        pairs = _words(layout, "packed_actions", f"all_acted & {pair_bits}", "all_bands")
+        yield over(f"select *, null::bigint as sweep from {_histories(layout, pairs)}", "declared_pairs")
+        yield over(_prefixes(layout), "set_prefixes", f" where j = item % {MOST_POSITIONS + 1}")
 
 
 def _layout(study: Study, arms: int) -> Layout | None:
@@ -85,7 +91,7 @@ def _layout(study: Study, arms: int) -> Layout | None:
 
 def _packed(layout: Layout, calls: str) -> str:
     """Each aggregate costs a fifth of the pass, so as many kinds of bit as fit share one, and are parted afterwards."""
-    width = layout.arms * (len(layout.slots) or 1)
+    width = layout.shifts.stop
     bit = f"1::bigint << ({layout.slot} * {layout.arms} + position - 1)"
     if not layout.slots:
         bit = f"if(position <= {MOST_POSITIONS}, {bit}, 0)"
@@ -118,12 +124,15 @@ def _by_cut_and_rule(layout: Layout) -> str:
     )
 
 
-def _counted(layout: Layout, acted: str, bands: str) -> str:
-    """Equal words, counted, with just these bits of their actions and bands."""
-    same = "cut, rule, all_sent, all_unanswered" + ("" if layout.slots else ", sweep")
-    words = f"select {same}, {acted} as all_acted, {bands} as all_bands from packed_actions"
-    same += ", all_acted, all_bands"
-    return f"select {same}, count(*) as weight\nfrom ({words})\ngroup by {same}"
+def _words(layout: Layout, source: str, acted: str, bands: str = "0", *kept: str) -> str:
+    """The rows of `source`, with just these bits of their actions and bands."""
+    same = ["weight", "cut", "rule", "all_sent", "all_unanswered", *(() if layout.slots else ("item", "sweep")), *kept]
+    return nested(select([", ".join(same), f"{acted} as all_acted", f"{bands} as all_bands"], source))
+
+
+def _counted(layout: Layout, words: str, *kept: str) -> str:
+    same = ", ".join(["cut", "rule", *WORDS, *(() if layout.slots else ("sweep",)), *kept])
+    return f"select {same}, sum(weight)::bigint as weight\nfrom {words}\ngroup by {same}"
 
 
 def _sets(layout: Layout, words: str, *kept: str) -> str:
@@ -137,16 +146,26 @@ def _sets(layout: Layout, words: str, *kept: str) -> str:
     return f"select * from {nested(select(columns, f'{words} cross join {slots}'))} where sent != 0"
 
 
-def _histories(layout: Layout, acted: str, bands: str, counted: str = "") -> str:
+def _histories(layout: Layout, words: str, *scope: str) -> str:
     """The sets of one item for all that have the same sets, in whichever sweeps."""
-    item: tuple[str, ...]
-    if layout.slots:
-        item, words = WORDS, counted or nested(_counted(layout, acted, bands))
-    else:
-        same = "item, weight, sweep, cut, rule, all_sent, all_unanswered"
-        item, words = ("item",), f"(select {same}, {acted} as all_acted, {bands} as all_bands from packed_actions)"
-    patterns = collapsed(_sets(layout, words, *item), ("cut", "rule"), SET_BITS, item)
-    return f"select *, null::bigint as sweep from {nested(patterns)}"
+    item = WORDS if layout.slots else ("item",)
+    sets = _sets(layout, nested(_counted(layout, words, *scope)) if layout.slots else words, *item, *scope)
+    return nested(collapsed(sets, ("cut", "rule", *scope), SET_BITS, item))
+
+
+def _prefixes(layout: Layout) -> str:
+    """Histories for each j apart, with j as the remainder of the item's number.
+
+    Of the calls before the jth it matters only how many acted, so those are moved to the front, and far more are alike.
+    """
+    before = (f"(((1::bigint << bit_count((all_acted >> {n}) & (bit - 1))) - 1) << {n})" for n in layout.shifts)
+    jth = f"all_acted & (bit * {sum(1 << shift for shift in layout.shifts)})"
+    is_whole = f"all_unanswered = 0 and all_sent = {(1 << layout.shifts.stop) - 1}"
+    acted = f"if({is_whole}, {' | '.join(before)} | ({jth}), all_acted)"
+    source = f"{'packed_counts' if layout.slots else 'packed_actions'} cross join arms"
+    histories = _histories(layout, _words(layout, source, acted, "0", "position"), "position")
+    numbered = f"item * {MOST_POSITIONS + 1} + position as item"
+    return select([numbered, "weight, null::bigint as sweep, cut, rule", *SET_BITS], histories)
 
 
 def _spelt(layout: Layout, sets: str) -> str:
