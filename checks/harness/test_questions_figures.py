@@ -1,5 +1,6 @@
 """From a run of questions to its figures, through `recompute`."""
 
+import csv
 import functools
 import re
 from collections import Counter
@@ -10,7 +11,7 @@ import pytest
 import recompute
 from checks.harness.mock import Raw, reply_body
 from checks.harness.support import edit, harness, questions_study, rows
-from checks.support import run
+from checks.support import csv_text, run
 from recompute.methods.questions.correction import Share, corrected_span
 from recompute.statistics.exact import clopper_pearson
 from recompute.statistics.interval import Undefined
@@ -206,3 +207,14 @@ def test_the_corrected_interval_covers(truth, accepts, rejects, replies, planted
 def test_with_known_error_rates_the_interval_is_the_judged_one_corrected():
     span = corrected_span(Share(0.6, 0.5, 0.7), Share(0.1, 0.1, 0.1), Share(0.1, 0.1, 0.1))
     assert span == pytest.approx((0.5, 0.75))
+
+
+def test_a_call_with_no_status_and_no_cost_was_not_free(tmp_path, mock):
+    mock.answer = lambda seen: "7"
+    root = questions_study(tmp_path, mock.url, [("question", "answer"), ("Q1?", 7), ("Q2?", 7)], edits=[ONE_EPOCH])
+    harness("run", root)
+    with (table := root / "responses/quiz/replies.csv").open(newline="") as stream:
+        first, *others = csv.DictReader(stream)
+    table.write_text(csv_text([first, *(row.values() for row in (first | {"status": "", "cost_usd": ""}, *others))]))
+    run("seal", root)
+    assert "cost of some calls is unknown" in figure(root, f"cost[system={first['system']}]")["reason"]

@@ -222,3 +222,9 @@ def test_a_comparison_carries_the_remarks_of_its_metric(tmp_path):
     rows = [[system, *row] for system in "ab" for row in numbered([0.1, 0.4, 0.9], "xxy")]
     root = package(tmp_path, "predictions", "system,item,probability,gold", rows)
     assert "taken to be of the class 'y'" in run("check", "s.difference[system=a,versus=b]", "0.0", root).out
+
+
+def test_an_answer_that_is_spelt_as_a_reference_is_right(tmp_path):
+    rows = numbered(["2.0", "2.0", "3.0", ""], ['["2.0", "two"]', '["2"]', '["2.0"]', '["2", null]'])
+    with opened(tmp_path, "predictions", "item,prediction,references", rows, 'kind = "text"') as study:
+        assert value(study, "accuracy") == 0.5

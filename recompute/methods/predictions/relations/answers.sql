@@ -7,7 +7,8 @@ select
     predicted.number as predicted_number, right_one.number as gold_number,
     predicted.label is not null as is_answered,
     coalesce(
-        predicted.label = right_one.label or list_contains(given.gold_list::json::varchar[], predicted.label), false
+        predicted.label = right_one.label
+        or list_has_any(given.gold_list::json::varchar[], [predicted.label, predicted.spelt]), false
     ) as is_right,
     right_one.label is not null or given.gold_list is not null or given.status is not distinct from 'not_run'
         as is_graded,
