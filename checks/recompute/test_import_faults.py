@@ -1,6 +1,7 @@
 """Files that once lost or merged rows in silence, the messages that lead a stranger in, and the package's safety."""
 
 import json
+import random
 import signal
 import subprocess
 import sys
@@ -8,6 +9,11 @@ import sys
 import pytest
 
 from checks.recompute.imports import Folder
+from recompute.engine.database import Database
+from recompute.importers.recipe import Recipe
+from recompute.importers.table.loading import load
+from recompute.importers.table.source_file import SourceFile
+from recompute.tabular import read_sheet
 
 A, B = "item,score\nq1,1\nq2,1\n", "item,score\nq1,1\nq2,0\n"
 
@@ -46,8 +52,46 @@ def test_no_row_is_lost_or_misread(folder, name, text, flags, rows):
     assert folder.rows()[1:] == rows
 
 
-def test_a_large_file_gives_the_rows_of_a_small_one(folder, monkeypatch):
-    monkeypatch.setattr("recompute.importers.table.loading.LARGE_FILE_BYTES", 0)
+CELLS = ["a", "", " x ", '"a,b"', '"a""b"', ' "s"', '  "s"', '"l\nm"', '"l\r\nm"', 'x"y', "\tz\u00a0", "#c", "\\", "\0"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_database_reads_the_cells_that_python_does(tmp_path, seed):
+    draw, file, database = random.Random(seed), tmp_path / "a.csv", Database([tmp_path / "a.csv"])
+    for _ in range(40):
+        lines = [*draw.choices(["T", '"T\nx"'], k=draw.choice([0, 0, 1])), "item,score"]
+        lines += [",".join(draw.choices(CELLS, k=2)) for _ in range(3)]
+        endings = draw.choices(["\n", "\r\n", "\r"], k=draw.choice([1, 1, 2]))
+        file.write_bytes("".join(line + draw.choice(endings) for line in lines).encode())
+        expected = [tuple(cell or None for cell in cells) for _, cells in read_sheet(file, [["item"], ["score"]]).rows]
+        load(database, "source", [SourceFile(file, file, file.name, {})], Recipe(), [])
+        assert database.rows("select item, score from source_files order by _row") == expected, file.read_bytes()
+
+
+def test_a_json_numeral_keeps_its_digits(folder):
+    ids = ["1.1", "1.10", "-2.500", "1790208000.123456781", "1790208000.123456782"]
+    text = r'"say \"1.10\", 2.50 \\", "empty": "", "more": [1.20e3, 0.105]'
+    records = [f'{{"text": {text}, "item": {item}, "score": 0.50}}' for item in ids]
+    folder.write({"a.jsonl": "\n".join(records), "a.json": f'{{"rows": [{", ".join(records)}]}}'})
+    for source in ("a.jsonl", "a.json --rows rows"):
+        folder.imports(f"{source} --column text --replace")
+        assert folder.rows()[1:] == [f'{item},0.5,say "1.10", 2.50 \\' for item in ids]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "message"),
+    [
+        ("# A run\n\n1 Q0 a 1 2.5\n", "--from trec --join qrels", "run, line 3: 5 cells, where"),
+        ("# A run\n\n1 Q0 a 1 x bm25\n", "--from trec --join qrels", "run, line 3: score is 'x'"),
+        ("1\né\n".encode("cp1252"), "--lines --column score=value", "run, line 2: this is not UTF-8"),
+        ("\ufeff1\r\rx", "--lines --column item=_row --column score=value", "run, line 3: value is 'x'"),
+    ],
+)
+def test_a_bad_line_is_named(folder, text, flags, message):
+    assert message in folder.write({"run": text, "qrels": "1 0 a 1\n"}).refuses(f"run {flags}")
+
+
+def test_untidy_and_ragged_files_give_the_clean_rows(folder):
     folder.write(
         {"a.csv": "\ufeffitem, score\r\n a ,1\r\n,\r\n\r\nitem,score\r\nb,\r\n", "b.csv": "item,score\nc,1\r\nd,0,\n"}
     )

@@ -91,7 +91,7 @@ def test_a_malformed_run_is_read_or_refused(tmp_path):
         name = generator.choice(list(files))
         folder = write_run(tmp_path / "run", files | {name: mutated(files[name], generator)})
         try:
-            outcomes.add(any(list(rows.source.rows) for rows in helm.read(Request([folder], "s")).rows))
+            outcomes.add(any(list(sheet.rows) for sheet in helm.read(Request([folder], "s")).sheets["scores"]))
         except InputError as error:
             assert str(folder) in str(error)
             outcomes.add(False)

@@ -183,7 +183,7 @@ def test_an_entry_that_understates_its_size_is_refused(tmp_path):
 
 def is_read(file):
     try:
-        return any(list(rows.source.rows) for rows in inspect_logs.read(Request([file], "s")).rows)
+        return any(list(sheet.rows) for sheet in inspect_logs.read(Request([file], "s")).sheets["scores"])
     except InputError as error:
         assert file.name in str(error)
         return False

@@ -20,7 +20,7 @@ def with_spec(log, **spec):
 
 def read(*sources):
     study = inspect_logs.read(Request(sources, "s"))
-    return study, [tuple(cells[:7]) for source in study.rows for _, cells in source.source.rows]
+    return study, [tuple(cells[:7]) for sheet in study.sheets["scores"] for _, cells in sheet.rows]
 
 
 def test_a_score_beside_an_error_or_an_invalidation_counts_and_is_shown(tmp_path):

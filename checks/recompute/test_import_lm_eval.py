@@ -43,7 +43,7 @@ def test_tau_benchs_pass_k_come_from_one_import(tmp_path):
 def read(*sources):
     """The rows and claims, without the cost of a package."""
     study = lm_eval.read(Request(sources, "s"))
-    rows = sorted(cells[:5] for source in study.rows for _, cells in source.source.rows)
+    rows = sorted(cells[:5] for sheets in study.sheets.values() for sheet in sheets for _, cells in sheet.rows)
     return rows, [(claim.get("figure"), claim["printed"]) for claim in study.claims]
 
 

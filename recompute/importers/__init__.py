@@ -2,18 +2,20 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from recompute.errors import InputError, suggest
 from recompute.format.names import check_study_name, study_name_like
 from recompute.format.resources import Entry
 from recompute.format.tables import table_files
-from recompute.importers import files, helm, inspect, installing, lm_eval, settings, table
+from recompute.importers import files, installing, settings, table
 from recompute.importers.drafting import draft_study
 from recompute.importers.imported import Bench, Imported, Request
 from recompute.importers.recipe import Recipe
@@ -23,20 +25,9 @@ from recompute.importers.table.scope import ShapeError
 from recompute.importers.targets import table_targets
 from recompute.package.descriptor import FILE_NAME
 
-
-@dataclass(frozen=True)
-class Importer:
-    read: Callable[[Request], Imported]
-    # Whether a source looks like this kind. It must not raise.
-    recognises: Callable[[Path], bool]
-
-
-# Without --from, the first that recognises the first source reads them all. Anything else is a table.
-IMPORTERS = {
-    "inspect": Importer(inspect.read, inspect.recognises),
-    "lm-eval": Importer(lm_eval.read, lm_eval.recognises),
-    "helm": Importer(helm.read, helm.recognises),
-}
+# Each is a module with `recognises(source)`, which must not raise, and `read(request)`. Without --from, the first that
+# recognises the first source reads them all. Anything else is a table.
+LOGS = ("inspect", "lm-eval", "helm")
 
 
 @dataclass(frozen=True)
@@ -89,7 +80,7 @@ def import_study(order: Order) -> tuple[str, Imported]:
             except ShapeError as error:
                 assert isinstance(reader, table.Reading)
                 raise InputError(*error.messages, *reader.advice.shown(does_fit=False)) from None
-        installing.install(draft, root, study, *former.sort(resources))
+        installing.install(draft, root, study, *former.outcome(resources))
     if former.entries:
         imported.notes.append("The study's claims and its own SQL are as they were.")
     return study, imported
@@ -127,25 +118,29 @@ def _requested(order: Order, draft: Path) -> Iterator[Request]:
         yield Request(order.sources, order.name, order.method, order.recipe, bench, list(order.other_flags()))
 
 
-def _reader(order: Order, request: Request) -> table.Reading | Importer:
+def _reader(order: Order, request: Request) -> table.Reading | ModuleType:
     layouts = [layout for target in table_targets() for layout in target.declared.layouts]
     kind, flags = order.kind, [flag[0] for flag in order.recipe.flags() if flag[0] != "--column"]
     if kind is None and not flags and not files.has_names(order.sources[0]):
         first = files.matches(order.sources[0], [])[0]
-        kind = next((name for name, log in IMPORTERS.items() if log.recognises(first.path)), None)
+        kind = next((name for name in LOGS if _log_importer(name).recognises(first.path)), None)
     if kind in (None, "table", *layouts):
         return table.Reading(request, kind if kind in layouts else None)
-    if kind not in IMPORTERS:
-        raise InputError(f"There is no importer called {kind}. {suggest(str(kind), ['table', *IMPORTERS, *layouts])}")
+    if kind not in LOGS:
+        raise InputError(f"There is no importer called {kind}. {suggest(str(kind), ['table', *LOGS, *layouts])}")
     if flags:
         raise InputError(f"A log is read as it is, so leave out {flags[0]}. --from table reads it as any other JSON.")
-    return IMPORTERS[kind]
+    return _log_importer(kind)
+
+
+def _log_importer(kind: str) -> ModuleType:
+    return import_module(f"recompute.importers.{kind.replace('-', '_')}")
 
 
 def _drafted(
-    order: Order, request: Request, reader: table.Reading | Importer, draft: Path, former: Former
+    order: Order, request: Request, reader: table.Reading | ModuleType, draft: Path, former: Former
 ) -> tuple[Imported, list[Entry]]:
-    if isinstance(reader, Importer):
+    if isinstance(reader, ModuleType):
         paths = [match.path for source in order.sources for match in files.matches(source, [])]
         files.refuse_twice(paths)
         imported = reader.read(replace(request, sources=paths))

@@ -5,13 +5,14 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from recompute.errors import InputError, listing, plural, reading
 from recompute.package.descriptor import FILE_NAME
+from recompute.tabular import JSON_LINES, PARQUET, WORKBOOKS
 from recompute.tabular.unpacking import PACKED
 
-JSON_LINES, PARQUET, WORKBOOKS = (".jsonl", ".ndjson"), (".parquet", ".pq"), (".xlsx", ".xlsm")
 TABLES = (".csv", ".tsv", ".json", *JSON_LINES, *PARQUET, *WORKBOOKS, *PACKED)
 
 _WILD = re.compile(r"(\*\*/|\*+|\?|\{[A-Za-z]\w*\})")
@@ -45,8 +46,8 @@ def matches(source: Path, notes: list[str]) -> list[Match]:
         raise InputError(f"{source}: {odd} cannot name a column. Use letters, digits and _.")
     wildcards = "".join(("*" if p[0] == "{" else p) if n % 2 else glob.escape(p) for n, p in enumerate(pieces))
     shortest, longest = _expression(pieces, "+?"), _expression(pieces, "+")
-    paths = sorted(Path(name).as_posix() for name in glob.iglob(wildcards, recursive=True))  # noqa: PTH207
-    found = [Match(Path(path), fit.groupdict()) for path in paths if (fit := shortest.fullmatch(path))]
+    names = sorted(name.replace(os.sep, "/") for name in glob.iglob(wildcards, recursive=True))  # noqa: PTH207
+    found = [Match(Path(name), fit.groupdict()) for name in names if (fit := shortest.fullmatch(name))]
     if not found:
         with reading(folder := fixed_part(source)):
             held = listing(sorted(path.name for path in folder.iterdir()))
@@ -74,10 +75,18 @@ def source_files(sources: Sequence[Path], notes: list[str], *, any_suffix: bool 
 
 def refuse_twice(paths: Sequence[Path]) -> None:
     seen: set[str] = set()
-    for path in paths:
-        if (real := os.path.realpath(path)) in seen:
+    for path, real in zip(paths, real_paths(paths), strict=True):
+        if real in seen:
             raise InputError(f"{path}: the file is given twice, which would double its rows.")
         seen.add(real)
+
+
+def real_paths(paths: Sequence[Path]) -> Iterator[str]:
+    """Each without links. A folder is resolved once, however many of the files it holds."""
+    resolved = cache(os.path.realpath)
+    for path in paths:
+        folder, name = os.path.split(path)
+        yield resolved(path) if os.path.islink(path) else os.path.join(resolved(folder), name)  # noqa: PTH114, PTH118
 
 
 def short_names(paths: Sequence[Path]) -> list[str]:

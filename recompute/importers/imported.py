@@ -38,20 +38,6 @@ class Request:
     # The rest of the command line, for a message that offers a whole command.
     other_flags: Sequence[str] = ()
 
-    @property
-    def columns(self) -> Mapping[str, str]:
-        return self.recipe.columns
-
-
-@dataclass(frozen=True)
-class Rows:
-    """Rows of text that Python has read. `columns` maps our names to the sheet's."""
-
-    source: Sheet
-    columns: Mapping[str, str]
-    # The standard table that they fill, if it is not the study's first. Its method joins the study.
-    table: str | None = None
-
 
 @dataclass(frozen=True)
 class Selection:
@@ -68,7 +54,6 @@ class Selection:
     in_milliseconds: Mapping[str, Collection[int]] = field(default_factory=dict)
     # The columns whose text may have spaces around it.
     to_trim: Collection[str] = ()
-    is_stored: bool = True
     # Looks over the typed rows, given their relation's name. Returns whether two of them may share a key.
     review: Callable[[str], bool] = lambda _: True
 
@@ -76,11 +61,10 @@ class Selection:
 @dataclass
 class Imported:
     method: str
-    # The standard table that the rows fill.
+    # The study's first standard table. Any other brings its own method.
     table: str
-    rows: list[Rows]
     # Every file that was read. The package records its name and digest.
-    files: list[Path]
+    files: list[Path] = field(default_factory=list)
     title: str = ""
     settings: dict[str, Any] = field(default_factory=dict)
     # Rows of the claims file, by column.
@@ -93,11 +77,17 @@ class Imported:
     notes: list[str] = field(default_factory=list)
     # The settings of further methods, by method.
     other_settings: dict[str, dict[str, Any]] = field(default_factory=dict)
-    # In place of `rows`, those that the database has read.
+    # The rows, by standard table, as a log's importer has read them; or else as the database has.
+    sheets: dict[str, list[Sheet]] = field(default_factory=dict)
     selections: list[Selection] = field(default_factory=list)
     # What to call a file, where its name alone does not tell it from the others.
     file_names: dict[Path, str] = field(default_factory=dict)
     origin: Origin = field(default_factory=Origin)
+
+    @property
+    def columns(self) -> set[str]:
+        """Those of the sheets."""
+        return {name for sheets in self.sheets.values() for sheet in sheets for name in sheet.header}
 
     @property
     def settings_by_method(self) -> dict[str, dict[str, Any]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from recompute.engine.database import literal
 from recompute.engine.keys import format_name
 from recompute.errors import InputError, excerpt
-from recompute.importers.imported import Imported, Request, Rows
+from recompute.importers.imported import Imported, Request
 from recompute.tabular.sheet import NumberedRow, Sheet
 
 # A float sum that should cancel leaves about this much.
@@ -20,9 +20,9 @@ class NotRebuiltError(Exception):
 
 
 def blank_study(request: Request, title: str) -> Imported:
-    if request.columns or request.method not in (None, "scores"):
+    if request.recipe.columns or request.method not in (None, "scores"):
         raise InputError("A log becomes a scores study with columns of its own. Leave out --method and --column.")
-    return Imported("scores", "scores", [], [], title)
+    return Imported("scores", "scores", title=title)
 
 
 def unique_system(name: str, tasks: Iterable[str], taken: set[tuple[str, str]], imported: Imported, path: Path) -> str:
@@ -38,9 +38,9 @@ def unique_system(name: str, tasks: Iterable[str], taken: set[tuple[str, str]], 
 
 
 def add_rows(
-    imported: Imported, path: Path, header: Sequence[str], rows: Iterable[NumberedRow], table: str | None = None
+    imported: Imported, path: Path, header: Sequence[str], rows: Iterable[NumberedRow], table: str = "scores"
 ) -> None:
-    imported.rows.append(Rows(Sheet(str(path), header, rows, "sample"), {name: name for name in header}, table))
+    imported.sheets.setdefault(table, []).append(Sheet(str(path), header, rows, "sample"))
 
 
 def claim(study: str, metric: str, keys: Mapping[str, str], value: float, where: str) -> dict[str, str]:

@@ -34,7 +34,7 @@ class Former:
             imported.notes.append(f"Kept the study's settings of {', '.join(own)}. --set changes one.")
         imported.limits += [limit for limit in self.limits if limit not in imported.limits]
 
-    def sort(self, resources: list[Entry]) -> tuple[list[Entry], list[Entry], list[str]]:
+    def outcome(self, resources: list[Entry]) -> tuple[list[Entry], list[Entry], list[str]]:
         """The new resources to install, the former ones to keep, and the paths to remove."""
         names = {entry["name"] for entry in resources}
         kept, gone = [], []

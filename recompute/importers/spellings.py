@@ -17,6 +17,14 @@ POINT_GROUPED = r"[+-]?[1-9]\d{0,2}(\.\d{3})+"
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", re.ASCII)
 _COMMA_DECIMAL = re.compile(r"[+-]?([1-9]\d{0,2}(\.\d{3})+|\d+),\d+(e[+-]?\d{1,3})?", re.ASCII)
 _PLAIN = re.compile(r"[+-]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})(e[+-]?\d{1,3})?", re.ASCII)
+# What `str.strip` removes.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
+
+
+def trimmed(text: str) -> str:
+    """SQL for a text without the spaces around it. Most texts have none, and the test is ten times as fast."""
+    is_padded = f"contains('{_SPACES}', left({text}, 1)) or contains('{_SPACES}', right({text}, 1))"
+    return f"if({is_padded}, trim({text}, '{_SPACES}'), {text})"
 
 
 class SpellingError(ValueError):

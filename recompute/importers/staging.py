@@ -10,8 +10,9 @@ from recompute.engine.loading import Table, from_parquet, is_stored_as, spelt_va
 from recompute.errors import InputError, and_more, excerpt, listing
 from recompute.format.schema import Field, Schema
 from recompute.importers.batches import insert_rows
-from recompute.importers.imported import Imported, Rows, Selection
-from recompute.importers.spellings import ABSENT, POINT_GROUPED, SpellingError, respeller
+from recompute.importers.imported import Imported, Selection
+from recompute.importers.spellings import ABSENT, POINT_GROUPED, SpellingError, respeller, trimmed
+from recompute.tabular.sheet import Sheet
 
 # The column whose values may be names, and the column that keeps those names beside the numbers given to them.
 NAMED, NAMES = "epoch", "epoch_name"
@@ -41,25 +42,22 @@ class StagedTable(Table):
 
 def selections_of(database: Database, imported: Imported) -> Iterator[Selection]:
     """The rows that a log's importer has read, in the database too."""
-    by_table: dict[str, list[Rows]] = defaultdict(list)
-    for rows in imported.rows:
-        by_table[rows.table or imported.table].append(rows)
-    for table, sheets in sorted(by_table.items(), key=lambda entry: entry[0] != imported.table):
-        yield _selection(database, table, sheets)
+    for table in sorted(imported.sheets, key=lambda table: table != imported.table):
+        yield _selection(database, table, imported.sheets[table])
 
 
-def _selection(database: Database, table: str, sheets: Sequence[Rows]) -> Selection:
-    names, relation = list(dict.fromkeys(name for rows in sheets for name in rows.columns)), f"selected_{table}"
+def _selection(database: Database, table: str, sheets: Sequence[Sheet]) -> Selection:
+    names, relation = list(dict.fromkeys(name for sheet in sheets for name in sheet.header)), f"selected_{table}"
     database.rows(
         f"create table {relation} (_part integer, _row bigint, {', '.join(f'{identifier(n)} varchar' for n in names)})"
     )
-    for part, rows in enumerate(sheets):
-        places = [list(rows.source.header).index(rows.columns[n]) if n in rows.columns else None for n in names]
-        cells = ((n, [None if place is None else row[place] for place in places]) for n, row in rows.source.rows)
-        with database.supervised(rows.source.path, timed=False):
-            insert_rows(database, relation, part, cells, rows.source.path)
+    for part, sheet in enumerate(sheets):
+        places = [sheet.header.index(name) if name in sheet.header else None for name in names]
+        cells = ((n, [None if place is None else row[place] for place in places]) for n, row in sheet.rows)
+        with database.supervised(sheet.path, timed=False):
+            insert_rows(database, relation, part, cells, sheet.path)
     titles = {name: name for name in names}
-    return Selection(table, relation, sheets[0].source.path, titles, lambda part, row: sheets[part].source.place(row))
+    return Selection(table, relation, sheets[0].path, titles, lambda part, row: sheets[part].place(row))
 
 
 def epoch_names(database: Database, selection: Selection) -> list[str]:
@@ -92,8 +90,7 @@ def stage(
     if problems:
         raise InputError(*problems)
     columns = ", ".join(f"{sql} as {identifier(name)}" for name, sql in cells.items())
-    kind = "table" if selection.is_stored else "view"
-    database.rows(f"create {kind} {staged.view} as select {columns}, _part, _row from {selection.relation}")
+    database.rows(f"create view {staged.view} as select {columns}, _part, _row from {selection.relation}")
     return staged
 
 
@@ -101,9 +98,9 @@ def _typed(database: Database, selection: Selection, field: Field, stored: str) 
     """SQL for a column's values. SQL reads plain spellings; Python reads each distinct odd one, once for a file."""
     choices, text = field.constraints.get("enum"), f"{identifier(field.name)}::varchar"
     if field.type == "string" and not choices:
-        is_padded = f"({text} < '!' or right({text}, 1) < '!')"
-        trimmed = f"if({is_padded}, regexp_replace({text}, '^\\s+|\\s+$', '', 'g'), {text})"
-        return f"nullif({trimmed if field.name in selection.to_trim else text}, '')"
+        may_be_untidy = field.name in selection.to_trim
+        untidy = f"select 1 from {selection.relation} where {text} != {trimmed(text)} limit 1"
+        return f"nullif({trimmed(text) if may_be_untidy and database.rows(untidy) else text}, '')"
     if is_stored_as(field, stored) and not choices:
         value = from_parquet(field, stored)
     elif stored == "BOOLEAN" and field.type in ("number", "integer"):

@@ -4,28 +4,33 @@ from dataclasses import replace
 from pathlib import Path
 
 from recompute.errors import InputError
-from recompute.tabular.delimited import read_delimited
+from recompute.tabular.grids import delimited_grid, workbook_grid
 from recompute.tabular.pipes import rereadable
 from recompute.tabular.records import read_json_lines, read_json_records
-from recompute.tabular.sheet import Needed, Sheet
-from recompute.tabular.workbook import read_workbook
+from recompute.tabular.sheet import Needed, Sheet, lacking
+
+JSON_LINES, PARQUET, WORKBOOKS = (".jsonl", ".ndjson"), (".parquet", ".pq"), (".xlsx", ".xlsm")
+OTHER_WORKBOOKS = (".xls", ".ods", ".numbers")
 
 
 def read_sheet(file: Path, needed: Needed, *, shown_as: str | None = None, as_displayed: bool = False) -> Sheet:
+    """A small table with known columns. `as_displayed` keeps the decimals and `%` that a workbook's cell shows."""
     with rereadable(file) as source:
         sheet = _read(source, shown_as or str(file), needed, as_displayed=as_displayed)
+        if absent := lacking(sheet.header, needed):
+            raise sheet.without(absent)
         # A pipe's copy is about to go.
         return sheet if source == file else replace(sheet, rows=list(sheet.rows))
 
 
 def _read(file: Path, path: str, needed: Needed, *, as_displayed: bool) -> Sheet:
     suffix = file.suffix.lower()
-    if suffix in (".xlsx", ".xlsm"):
-        return read_workbook(file, path, needed, as_displayed=as_displayed)
-    if suffix in (".jsonl", ".ndjson"):
-        return read_json_lines(file, path, needed)
+    if suffix in WORKBOOKS:
+        return workbook_grid(file, path, [needed], as_displayed=as_displayed).sheet()
+    if suffix in JSON_LINES:
+        return read_json_lines(file, path)
     if suffix == ".json":
-        return read_json_records(file, path, needed)
-    if suffix in (".xls", ".ods", ".numbers", ".gz", ".zip", ".zst"):
+        return read_json_records(file, path)
+    if suffix in (*OTHER_WORKBOOKS, ".gz", ".zip", ".zst"):
         raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or .xlsx.")
-    return read_delimited(file, path, needed)
+    return delimited_grid(file, path, [needed]).sheet()

@@ -1,4 +1,4 @@
-"""A delimited file or a workbook whose columns are not known beforehand: its separator, quoting and header."""
+"""A delimited file or a workbook as people save them: its separator, its quoting and its header."""
 
 import csv
 import re
@@ -8,58 +8,95 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
-from recompute.errors import InputError, listing
-from recompute.tabular.delimited import SEPARATORS, numbered_records
-from recompute.tabular.sheet import ROWS_ABOVE_HEADER, Needed, NumberedRow, Sheet, from_grid, header_place
-from recompute.tabular.workbook import worksheet_rows, worksheet_tops
+from recompute import limits
+from recompute.errors import InputError, listing, reading
+from recompute.tabular.sheet import Needed, NumberedRow, Sheet, from_grid, lacking
+from recompute.tabular.workbook import worksheet_names, worksheet_rows
+
+SEPARATORS = ",;\t|"
+ROWS_ABOVE_HEADER = 50
 
 Records = Callable[[], Iterator[NumberedRow]]
 Top = Sequence[NumberedRow]
+
+csv.field_size_limit(limits.CSV_LINE_BYTES)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    # Empty where quotation marks are text.
+    quote: str
+    has_header: bool
 
 
 @dataclass(frozen=True)
 class Grid:
     # Each call reads the file again.
     sheet: Callable[[], Sheet]
-    # Where the header is the first line and no cell is quoted, the separator: any reader then gives the same rows.
-    plain_separator: str | None = None
+    # For a file that DuckDB reads alike, or refuses.
+    dialect: Dialect | None = None
     notes: list[str] = field(default_factory=list)
     # What may have cost rows.
     doubts: list[str] = field(default_factory=list)
 
 
-def delimited_grid(file: Path, path: str, likely: Sequence[Needed], *, has_header: bool) -> Grid:
+def delimited_grid(file: Path, path: str, likely: Sequence[Needed], *, has_header: bool = True) -> Grid:
     """`likely` holds sets of columns that mark a header, where titles above it would otherwise pass for one."""
-    read = partial(numbered_records, file, path, skipinitialspace=True)
-    tops = {separator: list(islice(read(delimiter=separator), ROWS_ABOVE_HEADER)) for separator in SEPARATORS}
+    read = partial(_records, file, path)
+    tops = {separator: _top(read(delimiter=separator)) for separator in SEPARATORS}
     marked = (separator for separator, top in tops.items() if has_header and _marked_header(top, likely))
     separator = next(marked, None) or max(tops, key=lambda separator: _regularity(tops[separator]))
     records: Records = partial(read, delimiter=separator, strict=True)
-    top: Top = tops[separator]
-    notes, doubts, has_quotes = list[str](), list[str](), _has_quotes(file)
-    if has_quotes:
+    top, quote, notes, doubts = tops[separator], '"', list[str](), list[str]()
+    if _holds(file, b'"'):
         bare: Records = partial(read, delimiter=separator, quoting=csv.QUOTE_NONE)
         if separator == "\t" and _quotes_are_text(records, bare):
-            records, top = bare, list(islice(bare(), ROWS_ABOVE_HEADER))
+            records, top, quote = bare, _top(bare()), ""
             notes.append(f"{path}: each line is a whole row, so its quotation marks were read as text.")
         else:
             doubts += _swallowed_rows(records, separator, path)
     above, sheet = _sheet(path, records, top, likely, has_header, "line")
-    is_plain = has_header and not above and not has_quotes
-    return Grid(sheet, separator if is_plain else None, notes + _skipped(path, top[:above]), doubts)
+    # DuckDB loses rows in silence after some titles, and keeps the quotation marks of a cell that spaces precede.
+    dialect = None if above or _holds(file, b'  "') else Dialect(separator, quote, has_header)
+    return Grid(sheet, dialect, notes + _skipped(path, top[:above]), doubts)
 
 
-def workbook_grid(file: Path, path: str, likely: Sequence[Needed], *, has_header: bool) -> Grid:
-    tops = {name: top for name, top in worksheet_tops(file, path).items() if any(any(cells) for _, cells in top)}
-    names = [name for name, top in tops.items() if _marked_header(top, likely)] or list(tops)
+def workbook_grid(
+    file: Path, path: str, likely: Sequence[Needed], *, has_header: bool = True, as_displayed: bool = False
+) -> Grid:
+    """The one worksheet that has such columns, or else the only one with any cells."""
+    read = partial(worksheet_rows, file, path, as_displayed=as_displayed)
+    tops = {name: _top(read(name)) for name in worksheet_names(file, path)}
+    filled = [name for name, top in tops.items() if any(any(cells) for _, cells in top)]
+    marked = [name for name in filled if _marked_header(tops[name], likely)]
+    if len(names := marked or filled) > 1:
+        doubt = "all have the columns" if marked else "lack the usual columns, and any may hold the rows"
+        raise InputError(f"{path}: the worksheets {listing(names)} {doubt}. Save the one that you mean.")
     if not names:
         raise InputError(f"{path}: the file is empty.")
-    if len(names) > 1:
-        raise InputError(f"{path}: the worksheets {listing(names)} may all hold the rows. Save the one that you mean.")
     top = tops[names[0]]
-    above, sheet = _sheet(path, partial(worksheet_rows, file, path, names[0]), top, likely, has_header, "row")
+    above, sheet = _sheet(path, partial(read, names[0]), top, likely, has_header, "row")
     return Grid(sheet, notes=_skipped(path, top[:above]))
+
+
+def _records(file: Path, path: str, **dialect: Any) -> Iterator[NumberedRow]:
+    """Each record with the line that it starts on."""
+    with reading(path), file.open(encoding="utf-8-sig", newline="") as stream:
+        reader = csv.reader(stream, skipinitialspace=True, **dialect)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(f"{path}, line {line}: not valid CSV ({error}). Check its quotation marks.") from None
+
+
+def _top(records: Iterator[NumberedRow]) -> Top:
+    return list(islice(records, ROWS_ABOVE_HEADER))
 
 
 def _sheet(
@@ -79,7 +116,9 @@ def _sheet(
 
 
 def _marked_header(top: Top, likely: Sequence[Needed]) -> tuple[int, Needed] | None:
-    return next(((above, needed) for needed in likely if (above := header_place(top, needed)) is not None), None)
+    """How many rows stand above the first that has one of the sets of columns, and that set."""
+    found = ((above, needed) for needed in likely for above, (_, row) in enumerate(top) if not lacking(row, needed))
+    return next(found, None)
 
 
 def _first_full_row(top: Top) -> int:
@@ -96,9 +135,10 @@ def _regularity(top: Top) -> tuple[bool, int, int]:
     return (widths[0] == width, rows, width) if width > 1 else (False, 0, 0)
 
 
-def _has_quotes(file: Path) -> bool:
+def _holds(file: Path, text: bytes) -> bool:
     with file.open("rb") as stream:
-        return any(b'"' in block for block in iter(partial(stream.read, 2**20), b""))
+        blocks = iter(lambda: stream.read(limits.MIB) + stream.readline(), b"")
+        return any(text in block for block in blocks)
 
 
 def _quotes_are_text(quoted: Records, bare: Records) -> bool:

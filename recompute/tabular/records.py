@@ -8,14 +8,14 @@ from typing import Any
 from recompute import limits
 from recompute.errors import InputError, reading
 from recompute.package.files import read_json
-from recompute.tabular.sheet import Needed, Sheet, header_place, no_header
+from recompute.tabular.sheet import Sheet
 
 AS_TEXT: dict[str, Any] = {"parse_float": str, "parse_int": str, "parse_constant": str}
 
 Records = Iterable[tuple[int, Any]]
 
 
-def read_json_records(file: Path, path: str, needed: Needed) -> Sheet:
+def read_json_records(file: Path, path: str) -> Sheet:
     """A list of objects, alone or as the only such list in an object."""
     content = read_json(file, limits.JSON_BYTES, **AS_TEXT)
     if isinstance(content, dict):
@@ -25,11 +25,11 @@ def read_json_records(file: Path, path: str, needed: Needed) -> Sheet:
         content = lists[0] if len(lists) == 1 else None
     if not isinstance(content, list):
         raise InputError(f"{path}: expected one list of objects. For one object a line, name the file .jsonl.")
-    return _sheet(path, lambda: enumerate(content, 1), needed, "record")
+    return _sheet(path, lambda: enumerate(content, 1), "record")
 
 
-def read_json_lines(file: Path, path: str, needed: Needed) -> Sheet:
-    return _sheet(path, lambda: json_lines(file, path, **AS_TEXT), needed, "line")
+def read_json_lines(file: Path, path: str) -> Sheet:
+    return _sheet(path, lambda: json_lines(file, path, **AS_TEXT), "line")
 
 
 def json_lines(file: Path, path: str, **options: Any) -> Iterator[tuple[int, Any]]:
@@ -52,30 +52,17 @@ def json_lines(file: Path, path: str, **options: Any) -> Iterator[tuple[int, Any
             yield number, record
 
 
-def _sheet(path: str, records: Callable[[], Records], needed: Needed, counted_in: str) -> Sheet:
-    def flattened() -> Iterator[tuple[int, dict[str, str]]]:
-        with reading(path):
-            for number, record in records():
-                if not isinstance(record, dict):
-                    raise InputError(f"{path}, {counted_in} {number}: expected an object.")
-                if record:
-                    yield number, dict(_cells(record, ""))
-
-    names: dict[str, str] = {}
-    for _, cells in flattened():
-        names |= cells
+def _sheet(path: str, records: Callable[[], Records], counted_in: str) -> Sheet:
+    names: dict[str, Any] = {}
+    for number, record in records():
+        if not isinstance(record, dict):
+            raise InputError(f"{path}, {counted_in} {number}: expected an object.")
+        names |= record
         if len(names) > limits.COLUMNS:
             raise InputError(f"{path}: more than the limit of {limits.COLUMNS:,} different keys.")
-    header = list(names)
-    if header_place([(0, header)], needed) is None:
-        raise no_header(path, [header], needed)
-    return Sheet(path, header, ((n, [cells.get(name, "") for name in header]) for n, cells in flattened()), counted_in)
+    rows = ((number, [_text(record.get(name)) for name in names]) for number, record in records() if record)
+    return Sheet(path, list(names), rows, counted_in)
 
 
-def _cells(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
-    """Nested objects become columns such as `usage.input_tokens`."""
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _cells(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)
+def _text(value: Any) -> str:
+    return value.strip() if isinstance(value, str) else "" if value is None else json.dumps(value)

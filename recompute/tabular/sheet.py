@@ -7,8 +7,6 @@ from itertools import islice
 
 from recompute.errors import InputError, excerpt, listing
 
-ROWS_ABOVE_HEADER = 50
-
 NumberedRow = tuple[int, Sequence[str]]
 # Each entry is the spellings under which one needed column may appear.
 Needed = Sequence[Collection[str]]
@@ -35,32 +33,20 @@ class Sheet:
                 raise InputError(f"{self.path}: more than one column is called {name}.")
         return found[0] if found else None
 
+    def without(self, absent: Sequence[str]) -> InputError:
+        if not any(self.header):
+            return InputError(f"{self.path}: the file is empty.")
+        found = listing((excerpt(title, 30) for title in self.header if title), 20)
+        return InputError(f"{self.path}: no column is called {' or '.join(absent)}. Its columns are {found}.")
+
 
 def plain_name(title: str) -> str:
     return re.sub(r"[\s_-]+", "_", title.strip().casefold())
 
 
-def header_place(rows: Iterable[NumberedRow], needed: Needed) -> int | None:
-    """How many rows stand above the first that names every needed column."""
-    for place, (_, cells) in enumerate(islice(rows, ROWS_ABOVE_HEADER)):
-        names = set(map(plain_name, cells))
-        if all(names & set(map(plain_name, spellings)) for spellings in needed):
-            return place
-    return None
-
-
-def no_header(path: str, candidates: Iterable[Sequence[str]], needed: Needed) -> InputError:
-    likeliest = max(candidates, key=lambda cells: sum(map(bool, cells)), default=())
-    if not any(likeliest):
-        return InputError(f"{path}: the file is empty.")
-    names = set(map(plain_name, likeliest))
-    absent = [next(iter(spellings)) for spellings in needed if not names & set(map(plain_name, spellings))]
-    found = listing((excerpt(cell, 30) for cell in likeliest if cell), 20)
-    return MissingColumnsError(f"{path}: no column is called {' or '.join(absent)}. Its columns are {found}.")
-
-
-class MissingColumnsError(InputError):
-    """The file was read, but it lacks a needed column."""
+def lacking(header: Sequence[str], needed: Needed) -> list[str]:
+    names = set(map(plain_name, header))
+    return [next(iter(spellings)) for spellings in needed if names.isdisjoint(map(plain_name, spellings))]
 
 
 def from_grid(path: str, grid: Iterator[NumberedRow], above: int, needed: Needed, counted_in: str) -> Sheet:

@@ -4,6 +4,7 @@ import bz2
 import codecs
 import gzip
 import lzma
+import posixpath
 import shutil
 import tarfile
 import zipfile
@@ -37,18 +38,16 @@ MOST_LAYERS = 2
 DAMAGE = (EOFError, RuntimeError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
 
-def unpacked(file: Path, path: str, stem: Path) -> Path:
+def unpacked(file: Path, path: str, stem: str) -> Path:
     """The file itself, or what it holds, written to a name that starts with `stem` and ends as the content's does."""
-    name = file.name
-    for layer in range(MOST_LAYERS):
-        if _suffix(name) not in PACKED:
-            break
+    name, layer = file.name, 0
+    while _suffix(name) in PACKED:
+        if (layer := layer + 1) > MOST_LAYERS:
+            raise InputError(f"{path}: an archive within an archive. Unpack it.")
         with reading(path), _content(file, name, path) as (name, stream):
             ending = _suffix(name) if _suffix(name)[1:].isalnum() else ""
-            file = stem.with_name(f"{stem.name}-{layer}{ending}")
+            file = Path(f"{stem}-{layer}{ending}")
             _copy_within_limit(stream, file, path)
-    if _suffix(name) in PACKED:
-        raise InputError(f"{path}: an archive within an archive. Unpack it.")
     return file
 
 
@@ -120,4 +119,4 @@ def _copy_within_limit(stream: IO[bytes], target: Path, path: str) -> None:
 
 
 def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()
+    return posixpath.splitext(name)[1].lower()

@@ -6,43 +6,19 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import date, datetime, time
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from recompute.errors import InputError, listing, reading
+from recompute.errors import InputError, needs_extra, reading
 from recompute.package.files import check_expansion
 from recompute.statistics.rounding import rounded
-from recompute.tabular.sheet import ROWS_ABOVE_HEADER, Needed, NumberedRow, Sheet, from_grid, header_place, no_header
-
-
-def read_workbook(file: Path, path: str, needed: Needed, *, as_displayed: bool) -> Sheet:
-    """The one worksheet with the needed columns. `as_displayed` keeps the decimals and `%` that a cell shows."""
-    tops = worksheet_tops(file, path, as_displayed)
-    headers = {name: above for name, top in tops.items() if (above := header_place(top, needed)) is not None}
-    if not headers:
-        raise no_header(path, (cells for top in tops.values() for _, cells in top), needed)
-    if len(headers) > 1:
-        raise InputError(
-            f"{path}: the worksheets {listing(headers)} all have these columns. Save the one that you mean."
-        )
-    [(name, above)] = headers.items()
-    return from_grid(path, worksheet_rows(file, path, name, as_displayed), above, needed, "row")
-
-
-def worksheet_tops(file: Path, path: str, as_displayed: bool = False) -> dict[str, list[NumberedRow]]:
-    """The first rows of each worksheet."""
-    with opened_workbook(file, path, data_only=True) as book:
-        names = [sheet.title for sheet in book.worksheets]
-    return {name: list(islice(worksheet_rows(file, path, name, as_displayed), ROWS_ABOVE_HEADER)) for name in names}
+from recompute.tabular.sheet import NumberedRow
 
 
 @contextmanager
 def opened_workbook(file: Path, path: str, *, data_only: bool, read_only: bool = True) -> Iterator[Any]:
-    try:
+    with needs_extra("xlsx", f"{path}: reading a workbook"):
         from openpyxl import load_workbook
-    except ImportError:
-        raise InputError(f"{path}: reading a workbook needs the extra `xlsx` (openpyxl). Or save it as CSV.") from None
     with reading(path), file.open("rb") as stream:
         try:
             check_expansion(zipfile.ZipFile(stream), path)
@@ -56,7 +32,12 @@ def opened_workbook(file: Path, path: str, *, data_only: bool, read_only: bool =
             raise InputError(f"{path}: not a readable .xlsx workbook ({error}).") from None
 
 
-def worksheet_rows(file: Path, path: str, name: str, as_displayed: bool = False) -> Iterator[NumberedRow]:
+def worksheet_names(file: Path, path: str) -> list[str]:
+    with opened_workbook(file, path, data_only=True) as book:
+        return [sheet.title for sheet in book.worksheets]
+
+
+def worksheet_rows(file: Path, path: str, name: str, as_displayed: bool) -> Iterator[NumberedRow]:
     with (
         opened_workbook(file, path, data_only=True) as values,
         opened_workbook(file, path, data_only=False) as formulas,
@@ -69,8 +50,7 @@ def worksheet_rows(file: Path, path: str, name: str, as_displayed: bool = False)
                     raise InputError(
                         f"{path}, row {number}: a formula with no stored result. Open the workbook and save it."
                     )
-            texts = [cell_text(cell, as_displayed) for cell in cells]
-            yield number, texts
+            yield number, [cell_text(cell, as_displayed) for cell in cells]
 
 
 def cell_text(cell: Any, as_displayed: bool) -> str:

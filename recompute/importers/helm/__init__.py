@@ -42,7 +42,7 @@ def read(request: Request) -> Imported:
     has_counts = any(tally.count > 1 for run in runs for series in run.tallies.values() for tally in series.values())
     for run in runs:
         builder.add(run, has_counts)
-    if not builder.imported.rows:
+    if not builder.imported.sheets:
         raise InputError(f"{next(iter(folders))}: there is no {FILES[2]} with values, so there are no rows.")
     return builder.finish(has_counts)
 

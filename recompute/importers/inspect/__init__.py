@@ -36,12 +36,12 @@ def read(request: Request) -> Imported:
     for log, task, found in zip(logs, task_names(logs), series, strict=True):
         keys = {"system": unique_system(log.model, [task], taken, imported, log.file), "task": task}
         claimants.append(_add_log(imported, request.study, log, keys, found, graded))
-    if not imported.rows:
+    if not imported.sheets:
         raise InputError(f"{imported.files[0]}: the log holds no samples. Run Inspect without --no-log-samples.")
     if ks := {k for claimant in claimants for k in claimant.ks}:
         imported.settings["extra_k"] = sorted(ks)[: limits.CUTS]
     if any(claimant.own_figures for claimant in claimants):
-        imported.figures |= _own_figure(claimants, {name for rows in imported.rows for name in rows.columns})
+        imported.figures |= _own_figure(claimants, imported.columns)
     imported.limits.append("The scores are those in the logs. No answer was graded again.")
     return imported
 

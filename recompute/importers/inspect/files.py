@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from recompute import limits
-from recompute.errors import InputError, excerpt, reading
+from recompute.errors import InputError, excerpt, needs_extra, reading
 from recompute.format.members import member
 from recompute.importers.log_files import opening
 from recompute.importers.log_values import (
@@ -163,10 +163,8 @@ def _contents(file: Path, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> b
 
 def _zstandard_contents(file: Path, entry: zipfile.ZipInfo) -> bytes:
     """Before Python 3.14, zipfile cannot unpack these."""
-    try:
+    with needs_extra("inspect", f"{file}: a log compressed with zstd"):
         import zstandard
-    except ImportError:
-        raise InputError(f"{file}: this log is compressed with zstd, which needs the extra `inspect`.") from None
     with file.open("rb") as stream:
         stream.seek(entry.header_offset)
         stream.seek(sum(LOCAL_HEADER.unpack(stream.read(LOCAL_HEADER.size))), 1)

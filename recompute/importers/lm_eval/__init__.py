@@ -43,7 +43,7 @@ def read(request: Request) -> Imported:
     runs = read_runs(request.sources)
     for run in runs:
         builder.add(run)
-    if not builder.imported.rows:
+    if not imported.sheets:
         raise InputError(f"{runs[0].file}: no samples with scores are beside it. Run the harness with --log_samples.")
     return builder.finish()
 
@@ -75,12 +75,11 @@ class _Builder:
         self.predictions.finish()
         figures = self.imported.figures
         if self.aggregations:
-            has_length = any("length" in rows.columns for rows in self.imported.rows)
             listed = sql_rows(sorted(self.aggregations))
             figures |= own_figure(
                 Path(__file__).with_name("lm_eval_metric.sql"),
                 aggregations=listed,
-                length="length" if has_length else "null",
+                length="length" if "length" in self.imported.columns else "null",
             )
         if self.members:
             rows = [(group, sorted(systems), tasks) for (group, tasks), systems in sorted(self.members.items())]

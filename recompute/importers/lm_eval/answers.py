@@ -45,7 +45,7 @@ class Predictions:
 
     def finish(self) -> None:
         settings = {"kind": "text", "metric": "chrf"} if self.has_texts else {"kind": "labels"}
-        if all(rows.table == METHOD for rows in self.imported.rows):
+        if self.imported.sheets.keys() == {METHOD}:
             self.imported.method = self.imported.table = METHOD
             self.imported.settings |= settings
         elif self.added:

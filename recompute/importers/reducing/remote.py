@@ -58,7 +58,7 @@ class Remote:
                 spark.open(selecting.SOURCE, self.sources[0] if self.is_table else list(map(_absolute, self.sources)))
                 chosen = selecting.select(spark.columns(f"select * from {selecting.SOURCE}"), path, method, recipe)
                 target = chosen.target
-                imported = Imported(target.method.name, target.name, [], [])
+                imported = Imported(target.method.name, target.name)
                 about = settle(imported)
                 if chosen.factors and "factors" not in target.method.settings:
                     raise InputError(

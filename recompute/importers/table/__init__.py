@@ -38,7 +38,7 @@ class Reading:
         if not (fitting := matching.choose(self._candidates, recipe, source, joined)):
             raise self.advice.nothing_fits(source, joined)
         target = fitting[0]
-        imported = Imported(target.method.name, target.name, [], [])
+        imported = Imported(target.method.name, target.name)
         imported.file_names = {file.given: file.name for entry in reversed(sources.all) for file in entry.files}
         imported.files = list(dict.fromkeys(file.given for entry in sources.all for file in entry.files))
         imported.title = f"Imported from {sources.source.files[0].name}" + and_more(len(sources.source.files), "file")

@@ -73,9 +73,13 @@ def _typed_columns(column: Column, kind: Any) -> Iterator[Column]:
 def json_columns(database: Database, loaded: Loaded, relation: str, role: str) -> Iterator[Column]:
     keys: dict[str, set[int]] = defaultdict(set)
     repeated, plain = set[str](), set[int]()
-    listed = "if(_record::varchar ^@ '{', json_keys(_record), null)"
+    # Grouping by the keys' hash is quicker than by the keys.
+    kinds_of_row = (
+        "select _part, _record::varchar ^@ '{' as is_object, any_value(_record) as record "
+        f"from {relation} group by _part, is_object, hash(json_keys(_record))"
+    )
     for names, parts in database.rows(
-        f"select names, list(_part) from (select distinct _part, {listed} as names from {relation}) "
+        f"select if(is_object, json_keys(record), null) as names, list(_part) from ({kinds_of_row}) "
         "group by names order by min(_part), len(names) desc, names"
     ):
         plain.update(parts if names is None else ())

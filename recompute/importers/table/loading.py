@@ -1,8 +1,9 @@
 """A source's files in the database, as they lie: one relation, with a row for each of theirs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,16 +14,16 @@ from recompute.engine.database import Database, identifier, identifiers, literal
 from recompute.engine.loading import read_parquet
 from recompute.errors import InputError, NotTextError
 from recompute.importers.batches import insert_rows
-from recompute.importers.files import PARQUET, TABLES
+from recompute.importers.files import TABLES
 from recompute.importers.recipe import Recipe
-from recompute.importers.table import documents
-from recompute.importers.table.source_file import SourceFile, grid_of
-from recompute.tabular.grids import Grid
+from recompute.importers.spellings import trimmed
+from recompute.importers.table import documents, lines
+from recompute.importers.table.source_file import SourceFile
+from recompute.tabular import PARQUET, WORKBOOKS
+from recompute.tabular.grids import Dialect, Grid, delimited_grid, workbook_grid
 from recompute.tabular.sheet import Needed, plain_name
 from recompute.tabular.unpacking import not_text
 
-# Below this, Python reads a file sooner than the database sets up to.
-LARGE_FILE_BYTES = limits.MIB // 8
 LINES = "If each line is one value, such as an answer or a label, add --lines. The column is then `value`."
 
 
@@ -55,34 +56,31 @@ def load(
 ) -> Loaded:
     """`layout` names the columns of files that have no header and whose cells are apart by spaces."""
     loaded = Loaded(name, files)
-    as_json = {part: file for part, file in enumerate(files) if not recipe.lines and not layout and file.is_json}
-    loaded.is_json = bool(as_json)
+    names = _Names(("_part", "_row", "_line", "_file", "_record", *loaded.captures))
+    as_json, as_lines, scans = dict[int, SourceFile](), dict[int, SourceFile](), []
     # Files with one header share a table.
     tables: dict[tuple[str, ...], str] = {}
-    scans, taken = [], {plain_name(title): title for title in ("_part", "_row", "_file", "_record", *loaded.captures)}
-    names = _Names(taken)
     for part, file in enumerate(files):
-        if part in as_json:
-            continue
-        try:
-            with database.supervised(str(file.given), timed=False):
-                if file.suffix in PARQUET:
-                    scans.append(_parquet(database, loaded, part, names))
-                else:
-                    _text(database, loaded, part, grid_of(file, recipe, likely, layout), names, tables)
-        except NotTextError:
-            raise not_text(file.plain, str(file.given)) from None
-        except InputError as error:
-            if recipe.lines or layout or file.suffix in TABLES:
-                raise
-            raise InputError(f"{error} {LINES}") from None
+        if (recipe.lines or layout) and file.suffix not in (*PARQUET, *WORKBOOKS):
+            as_lines[part] = file
+        elif file.is_json:
+            as_json[part] = file
+        elif file.suffix in PARQUET:
+            scans.append(_parquet(database, loaded, part, names))
+        else:
+            read = workbook_grid if file.suffix in WORKBOOKS else delimited_grid
+            with _reading_grid(database, file):
+                grid = read(file.plain, str(file.given), likely, has_header=not recipe.no_header)
+                _cells(database, loaded, part, grid, names, tables)
     scans += [f"from {table}" for table in tables.values()]
+    if as_lines:
+        scans.append(_lines(database, loaded, as_lines, names.of(layout or ["value"]), is_spaced=bool(layout)))
+    loaded.is_json = bool(as_json)
     if as_json:
         # One relation cannot be part JSON, so the other files become JSON too.
         as_record = "select _part, _row, to_json(struct_pack(*columns(* exclude (_part, _row)))) as _record from ({})"
         scans = list(map(as_record.format, scans))
-        sources = {part: (file.plain, str(file.given)) for part, file in as_json.items()}
-        scans.append(documents.load(database, name, sources, recipe.rows is None, loaded.places, loaded.notes))
+        scans.append(documents.load(database, name, as_json, recipe.rows is None, loaded.places, loaded.notes))
     _create_view(database, loaded, " union all by name ".join(scans))
     return loaded
 
@@ -91,7 +89,7 @@ class _Names:
     """Gives a column one name in all files, whatever its case and spacing, and no name twice within a file."""
 
     def __init__(self, reserved: Iterable[str]) -> None:
-        self._reserved, self._known = set(reserved), dict[str, str]()
+        self._reserved, self._known = set(map(plain_name, reserved)), dict[str, str]()
 
     def of(self, header: Sequence[str]) -> dict[str, str]:
         columns: dict[str, str] = {}
@@ -107,13 +105,37 @@ class _Names:
 
 def _parquet(database: Database, loaded: Loaded, part: int, names: _Names) -> str:
     scan = read_parquet([loaded.files[part].plain])
-    loaded.headers[part] = columns = names.of(list(database.columns(f"from {scan}")))
+    with database.supervised(str(loaded.files[part].given), timed=False):
+        loaded.headers[part] = columns = names.of(list(database.columns(f"from {scan}")))
     loaded.places[part] = "row {:,}".format
     cells = ", ".join(f"{identifier(title)} as {identifier(name)}" for name, title in columns.items())
     return f"select {part} as _part, file_row_number + 1 as _row, {cells} from {scan}"
 
 
-def _text(
+def _lines(
+    database: Database, loaded: Loaded, files: Mapping[int, SourceFile], columns: dict[str, str], *, is_spaced: bool
+) -> str:
+    table = f"_{loaded.name}_lines"
+    with database.supervised(str(files[min(files)].given), timed=False):
+        lines.load(database, table, files, list(columns), is_spaced=is_spaced)
+    for part in files:
+        loaded.headers[part], loaded.places[part] = columns, partial(lines.place, database, table, part)
+    return f"select * exclude (_line) from {table}"
+
+
+@contextmanager
+def _reading_grid(database: Database, file: SourceFile) -> Iterator[None]:
+    """A refusal names the flag that may help."""
+    try:
+        with database.supervised(str(file.given), timed=False):
+            yield
+    except NotTextError:
+        raise not_text(file.plain, str(file.given)) from None
+    except InputError as error:
+        raise (error if file.suffix in TABLES else InputError(f"{error} {LINES}")) from None
+
+
+def _cells(
     database: Database, loaded: Loaded, part: int, grid: Grid, names: _Names, tables: dict[tuple[str, ...], str]
 ) -> None:
     sheet, file = grid.sheet(), loaded.files[part].plain
@@ -127,26 +149,30 @@ def _text(
         table = tables[tuple(columns)] = f"_{loaded.name}_{len(tables)}"
         cells = ", ".join(f"{identifier(name)} varchar" for name in columns)
         database.rows(f"create or replace table {table} (_part integer, _row bigint, {cells})")
-    if grid.plain_separator and file.stat().st_size > LARGE_FILE_BYTES:
-        try:
-            database.rows(f"insert into {table} {_plain_scan(file, grid.plain_separator, part, columns)}")
+    if grid.dialect:
+        # DuckDB refuses ragged rows and mixed line endings. Python's reader takes them, or names the line.
+        with suppress(duckdb.InvalidInputException):
+            database.rows(f"insert into {table} {_delimited_scan(file, grid.dialect, part, columns)}")
             return
-        except duckdb.InvalidInputException:
-            pass  # Ragged rows or mixed line endings, which the slower reader takes or names.
     insert_rows(database, table, part, enumerate((cells for _, cells in sheet.rows), 1), sheet.path)
 
 
-def _plain_scan(file: Path, separator: str, part: int, columns: Mapping[str, str]) -> str:
+def _delimited_scan(file: Path, dialect: Dialect, part: int, columns: Mapping[str, str]) -> str:
+    """Empty rows, and the header where it repeats, are no data."""
     types = ", ".join(f"{literal(name)}: 'varchar'" for name in columns)
-    cells = ", ".join(f"nullif(trim({identifier(name)}), '') as {identifier(name)}" for name in columns)
-    is_header = " and ".join(
-        f"{identifier(name)} is not distinct from {literal(t or None)}" for name, t in columns.items()
+    cells = ", ".join(f"nullif({trimmed(name)}, '') as {name}" for name in map(identifier, columns))
+    titles = literal([title or None for title in columns.values()])
+    # DuckDB allocates its whole buffer, however small the file.
+    line_bytes = min(limits.CSV_LINE_BYTES, file.stat().st_size + 64)
+    scan = (
+        f"read_csv({literal(unglobbed(file))}, auto_detect = false, header = {dialect.has_header}, "
+        f"columns = {{{types}}}, delim = {literal(dialect.separator)}, quote = {literal(dialect.quote)}, "
+        f"escape = {literal(dialect.quote)}, max_line_size = {line_bytes}, buffer_size = {2 * line_bytes}, "
+        "compression = 'none', hive_partitioning = false)"
     )
     return (
-        f"select {part}, row_number() over (), * from (select {cells} from read_csv({literal(unglobbed(file))}, "
-        f"auto_detect = false, header = true, columns = {{{types}}}, delim = {literal(separator)}, quote = '', "
-        f"compression = 'none', hive_partitioning = false)) "
-        f"where coalesce({identifiers(columns)}) is not null and not ({is_header})"
+        f"select {part}, row_number() over (), * from (select {cells} from {scan}) "
+        f"where coalesce({identifiers(columns)}) is not null and [{identifiers(columns)}] is distinct from {titles}"
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from recompute.errors import InputError
-from recompute.importers.files import JSON_LINES, source_files
+from recompute.importers.files import source_files
 from recompute.importers.imported import Request
 from recompute.importers.recipe import Recipe
 from recompute.importers.table import matching, wide
@@ -14,6 +14,7 @@ from recompute.importers.table.scope import ShapeError
 from recompute.importers.table.source import Source
 from recompute.importers.table.source_file import SourceFile, prepared
 from recompute.importers.targets import Target
+from recompute.tabular import JSON_LINES
 
 
 @dataclass

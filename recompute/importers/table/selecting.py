@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from recompute.engine.database import Database
 from recompute.engine.guard import check_select
 from recompute.errors import InputError
-from recompute.importers.files import PARQUET
 from recompute.importers.imported import Imported, Selection
 from recompute.importers.recipe import Recipe
 from recompute.importers.table import accounting, doubts, joining, planning, repeats
@@ -15,6 +14,7 @@ from recompute.importers.table.own_select import OwnSelect
 from recompute.importers.table.scope import Scope, ShapeError
 from recompute.importers.table.source import Source
 from recompute.importers.targets import Target
+from recompute.tabular import PARQUET
 
 SUMMARIES = "Each row is one run's summary value, not an item's score, so nothing here checks how it was computed."
 
@@ -82,7 +82,6 @@ def select_rows(
             source.place,
             in_milliseconds={name: m.in_milliseconds for name, m in mapping.columns.items() if m.in_milliseconds},
             to_trim=padded,
-            is_stored=not is_copy,
             review=review,
         )
     )
