@@ -232,6 +232,15 @@ def test_a_reviewed_draft_claims_every_numeral_and_notices_any_change(scan, tmp_
         assert scan(shape.format(*values), [], "--claims", draft, "--strict").code == 1
 
 
+def test_the_counts_in_a_cell_of_words_of_the_kit_s_own_tables_are_set_aside(tmp_path):
+    replay_package(tmp_path, "item,arm,status,probability\na,1,ok,0.4\na,2,ok,0.6\nb,1,ok,0.4\nb,2,http_529,\n")
+    text, paper = run("tables", tmp_path, "--format", "markdown").out, tmp_path / "own.md"
+    assert "1 unanswered: http_529" in text
+    for written, code in [(text, 0), (text.replace("1 unanswered: http_529", "3 unanswered: http_529"), 1)]:
+        paper.write_text(written, "utf-8")
+        assert run("scan", paper, tmp_path, "--strict").code == code
+
+
 def test_a_damaged_study_confirms_nothing(scan, tmp_path):
     scan("7 of 27", [(RATE, "7 of 27")])
     (tmp_path / "responses/s/calls.csv").write_text(CALLS.replace("0.4", "0.3"))

@@ -85,6 +85,13 @@ def test_cells_are_checked_by_their_labels_with_no_claims(scan):
         assert (swapped.code, verdicts(swapped)) == (1, [("64.4%", "differs"), ("71.2%", "differs")])
 
 
+def test_claims_that_name_no_cell_do_not_vouch_for_swapped_columns(scan):
+    table = "| model | accuracy | stderr |\n|-|-|-|\n| ours | {} | {} |\n"
+    claims = [("s.mean[system=ours]", "71.2%", ""), ("s.stderr[system=ours]", "2.87%", "")]
+    assert verdicts(scan(table.format("71.2%", "2.87%"), claims)) == [("71.2%", "confirmed"), ("2.87%", "confirmed")]
+    assert verdicts(scan(table.format("2.87%", "71.2%"), claims)) == [("2.87%", "differs"), ("71.2%", "differs")]
+
+
 def test_a_cell_is_never_drafted_by_its_value_and_a_labels_file_binds_it(scan, root):
     text = TABLE.format("71.2%", "64.4%").replace("base", "Rival")
     assert [n["candidates"] for n in scan(text).json["numerals"]] == [[], []]

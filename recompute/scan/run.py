@@ -45,12 +45,14 @@ def scan(
     if reworded := placement.reworded:
         places = listing(claim.place for claim in reworded)
         result.notes.append(f"Found by their digits, as the words that they quote have changed: {places}.")
-    is_open = candidates and any(n.is_listed and n not in placement.claims for n in placement.numerals)
-    studies = [opened for name in selected if (opened := result.open(workspace, name))] if is_open else []
-    reasons, aside = _bind_cells(workspace, result, placement, studies, typed)
     groups = (group for group, _ in placement.ambiguous)
     standing = chain(*placement.claims.values(), placement.worded, *groups, (c for c, _, _ in placement.misnamed))
-    result.verdicts = _judged(workspace, result, dict.fromkeys(chain(standing, result.of_cells)))
+    result.verdicts = _judged(workspace, result, dict.fromkeys(standing))
+    if all(numeral in placement.claims for numeral in placement.numerals if numeral.is_listed):
+        selected = [name for name in selected if any(verdict.study == name for verdict in result.verdicts)]
+    studies = [opened for name in selected if (opened := result.open(workspace, name))] if candidates else []
+    reasons, aside = _bind_cells(workspace, result, placement, studies, typed)
+    result.verdicts += _judged(workspace, result, result.of_cells)
     entries = _entries(placement, {verdict.claim: verdict for verdict in result.verdicts}, result)
     result.entries = [entry for entry in entries if entry.verdicts or entry.numeral not in aside]
     try:
@@ -78,15 +80,14 @@ def _bind_cells(
     workspace: Workspace, result: ScanResult, placement: Placement, studies: Sequence[Study], labels: Labels
 ) -> tuple[dict[Cell, str], set[Numeral]]:
     """Add the claims that labels make. Returns why each other cell is unbound, and the numerals to set aside."""
-    taken = {numeral.block.cell for numeral in placement.claims}
     document = result.manuscript.document
-    if not studies or all(cell in taken for table in document.tables for cell in table.numeric_cells):
+    if not (studies and document.tables):
         return {}, set()
     labels, unused = checked_labels(labels, document, workspace, () if result.errors else studies)
     result.notes += unused
     binding = bind_document(document, studies, labels)
     tables = binding.tables
-    for claim, numerals in cell_claims(tables, placement.numerals, taken).items():
+    for claim, numerals in cell_claims(tables, placement, result.verdicts).items():
         result.of_cells[claim] = None
         for numeral in numerals:
             placement.claims[numeral].append(claim)

@@ -2,28 +2,36 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from recompute.audit.claims import Claim
 from recompute.audit.printed import parse_printed
+from recompute.audit.verdict import Verdict
 from recompute.document import Cell
 from recompute.engine.printing import PrintedTable
 from recompute.paper.model import BoundCell, BoundTable
 from recompute.scan.manuscript import Manuscript, words
 from recompute.scan.numerals import Numeral, digits_of
+from recompute.scan.placement import Placement
 
 
 def cell_claims(
-    tables: Sequence[BoundTable], numerals: Sequence[Numeral], taken: set[Cell | None]
+    tables: Sequence[BoundTable], placement: Placement, verdicts: Iterable[Verdict]
 ) -> dict[Claim, list[Numeral]]:
-    """A cell that a claim of the author's already checks is `taken`, and left to that claim."""
-    by_cell = defaultdict(list)
-    for numeral in numerals:
-        if numeral.block.cell and numeral.is_listed:
-            by_cell[numeral.block.cell].append(numeral)
+    """A cell is left to a claim of the author's, unless the figure of its labels is claimed in another cell instead."""
+    figures = {verdict.claim: verdict.figure.name for verdict in verdicts if verdict.figure}
+    numerals, claimed = defaultdict(list), defaultdict[Cell | None, set[str]](set)
+    for numeral in placement.numerals:
+        numerals[numeral.block.cell] += [numeral] * numeral.is_listed
+        claimed[numeral.block.cell].update(figures.get(claim, "") for claim in placement.claims.get(numeral, ()))
     found: dict[Claim, list[Numeral]] = {}
-    for bound in (bound for table in tables for bound in table.cells if bound.cell not in taken):
-        if by_cell[bound.cell]:
-            found |= _shared_out(bound, by_cell[bound.cell])
+    for table in tables:
+        in_table = {name for bound in table.cells for name in claimed[bound.cell]}
+        for bound, figure in table.tied:
+            own = claimed[bound.cell]
+            is_swapped = figure.name in in_table and figure.name not in own
+            if numerals[bound.cell] and (is_swapped or not own):
+                found |= _shared_out(bound, numerals[bound.cell])
     return found
 
 
@@ -54,9 +62,10 @@ def no_results(tables: Sequence[BoundTable]) -> set[Cell]:
 
 def own_remarks(manuscript: Manuscript, numerals: Sequence[Numeral], tables: Iterable[PrintedTable]) -> set[Numeral]:
     """The numerals in sentences that `recompute tables` would print again today, word for word."""
-    written = " | ".join(" ".join(words(text)) for table in tables for text in (table.title, *table.notes))
+    texts = (text for table in tables for text in (table.title, *table.notes, *chain(*table.rows)))
+    written = " | ".join(" ".join(words(text)) for text in texts if isinstance(text, str))
     found = set()
-    for numeral in (numeral for numeral in numerals if numeral.block.cell is None):
+    for numeral in (numeral for numeral in numerals if not (numeral.block.cell and numeral.block.cell.is_numeric)):
         sentence = words(manuscript.text[slice(*manuscript.sentence(numeral.start, numeral.end))])
         if len(sentence) > 3 and f" {' '.join(sentence)} " in f" {written} ":
             found.add(numeral)
