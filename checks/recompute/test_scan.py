@@ -147,6 +147,8 @@ def test_a_claim_in_digits_is_not_about_a_turn_of_speech(scan, printed, text, li
 
 
 def test_a_quotation_can_point_at_such_a_word(scan):
+    [stale] = scan("We saw none.", [("s.action_rate[arm=1]", "0", "", "numerator")]).json["stale"]
+    assert stale["note"] == "if it is the “none” of line 1, quote the words around that"
     assert claimed_lines(scan("We saw none.", [("s.action_rate[arm=1]", "0", '"saw none"', "numerator")])) == [1]
 
 
@@ -232,13 +234,13 @@ def test_a_reviewed_draft_claims_every_numeral_and_notices_any_change(scan, tmp_
         assert scan(shape.format(*values), [], "--claims", draft, "--strict").code == 1
 
 
-def test_the_counts_in_a_cell_of_words_of_the_kit_s_own_tables_are_set_aside(tmp_path):
-    replay_package(tmp_path, "item,arm,status,probability\na,1,ok,0.4\na,2,ok,0.6\nb,1,ok,0.4\nb,2,http_529,\n")
-    text, paper = run("tables", tmp_path, "--format", "markdown").out, tmp_path / "own.md"
-    assert "1 unanswered: http_529" in text
-    for written, code in [(text, 0), (text.replace("1 unanswered: http_529", "3 unanswered: http_529"), 1)]:
-        paper.write_text(written, "utf-8")
-        assert run("scan", paper, tmp_path, "--strict").code == code
+def test_of_the_kit_s_own_tables_only_the_title_that_the_authors_gave_is_unclaimed(tmp_path):
+    (paper := tmp_path / "own.md").write_text(
+        run("tables", ROOT, "--study=jev_near_cut", "--format=markdown").out, "utf-8"
+    )
+    (claims := tmp_path / "none.csv").write_text("figure,printed\n")
+    found = run("scan", paper, ROOT, "--study=jev_near_cut", "--claims", claims, "--format=json").json["numerals"]
+    assert [(n["line"], n["text"]) for n in found if n["status"] != "claimed"] == [(1, "145 of 783")]
 
 
 def test_a_damaged_study_confirms_nothing(scan, tmp_path):

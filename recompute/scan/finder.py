@@ -111,6 +111,8 @@ class Finder:
         others = self._spelt.get(spelling(printed), []) if printed else []
         if other := next((n for n in others[:100] if n.is_listed), None):
             return f"it is not where the claim says, though {self.manuscript.name_of(other.place)} has {other.text}"
+        if word := next((n for n in others[:100] if self._is_idiom(claim, n)), None):
+            return f"if it is the “{word.text}” of {self.manuscript.name_of(word.place)}, quote the words around that"
         return "it is not in the manuscript"
 
     def _is_idiom(self, claim: Claim, numeral: Numeral) -> bool:
