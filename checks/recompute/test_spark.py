@@ -82,9 +82,10 @@ def test_a_condition_that_keeps_no_row_is_refused(tmp_path):
 
 
 def test_a_job_that_fails_gives_one_message(tmp_path):
-    pl.DataFrame({"item": ["a"], "score": [1]}).write_parquet(source := tmp_path / "rows.parquet")
+    pl.DataFrame({"item": ["it's secret"], "score": [1]}).write_parquet(source := tmp_path / "rows.parquet")
     [message] = refusal(source, tmp_path / "package", "--derive", "score=item::integer", *ON_SPARK)
-    assert "Spark failed: [CAST_INVALID_INPUT]" in message
+    assert "Spark failed: [CAST_INVALID_INPUT] The value (withheld) of the type" in message
+    assert "secret" not in message
 
 
 @pytest.mark.parametrize("scheme", ["sc", "spark"])

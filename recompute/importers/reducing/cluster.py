@@ -21,6 +21,7 @@ from pyspark.sql import DataFrame, SparkSession
 from recompute import progress
 from recompute.engine.database import Row
 from recompute.errors import InputError, excerpt
+from recompute.importers.reducing.source import without_secrets
 from recompute.importers.reducing.translation import for_spark, local_type
 
 CONNECT_SECONDS = 10
@@ -180,9 +181,10 @@ def _explaining(failure: str) -> Iterator[None]:
 
 
 def _cause(error: Exception) -> str:
-    """The first line that says anything, without Java's class names, the query plan or the trace."""
+    """The first line that says anything, without Java's class names, the plan, the trace, or a value from a row."""
     lines = (line for line in str(error).splitlines() if line.strip() and not line.startswith("An error occurred"))
     first = re.sub(r"^: |\b(?:[a-z]\w*\.)+\w+(?:Exception|Error): |\s*SQLSTATE: .*", "", next(lines, ""))
+    first = re.sub(r"(?<=[Vv]alue )'.*'(?= of the type)|(?<=Text )'.*'", WITHHELD, without_secrets(first))
     return excerpt(first.strip(" .;") or "the connection was lost", 400)
 
 

@@ -1,6 +1,5 @@
 """`import --spark`: drafting a reduced study from rows that stay on a cluster."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,7 +16,7 @@ from recompute.importers.imported import Imported
 from recompute.importers.recipe import Recipe
 from recompute.importers.reducing import storing
 from recompute.importers.reducing.catalogs import ClusterCatalog
-from recompute.importers.reducing.source import SELECTED, ClusterRows
+from recompute.importers.reducing.source import SELECTED, ClusterRows, without_secrets
 
 
 @dataclass(frozen=True)
@@ -51,8 +50,7 @@ class Remote:
             from recompute.importers.reducing import cluster, selecting
 
         selecting.check_flags(recipe)
-        # A path may hold a key and its secret.
-        path = listing(re.sub(r"(?<=//)[^/@]*:[^/@]*@", "", source) for source in self.sources)
+        path = listing(map(without_secrets, self.sources))
         with cluster.connected(self.url) as spark:
             with spark.supervised(path):
                 spark.open(selecting.SOURCE, self.sources[0] if self.is_table else list(map(_absolute, self.sources)))

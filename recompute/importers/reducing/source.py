@@ -1,5 +1,6 @@
 """A study's table as views on the cluster: the source's cells, typed, with the place of each row."""
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
 SELECTED = "selected_rows"
 
 
+def without_secrets(text: str) -> str:
+    """A path may hold a key and its secret."""
+    return re.sub(r"(?<=//)[^/@]*:[^/@]*@", "", text)
+
+
 class ClusterRows:
     def __init__(self, cluster: "Cluster", name: str, path: str, schema: Schema, titles: dict[str, str]) -> None:
         self.cluster, self.name, self.path, self.placed_view = cluster, name, path, f"placed_{name}"
@@ -29,7 +35,7 @@ class ClusterRows:
         return _ClusterTable(drafted.parts, drafted.schema, self)
 
     def place(self, file: object, row: int) -> str:
-        return f"{str(file).removeprefix('file:')}, row {row:,}" if file else self.path
+        return f"{without_secrets(str(file)).removeprefix('file:')}, row {row:,}" if file else self.path
 
     def mistyped(self) -> dict[str, str]:
         """A message for each column with cells that are not of its type. Such a column costs a pass."""

@@ -8,12 +8,11 @@ from recompute.engine.plot import MOST_PANELS, Panel, Plot, left_out
 from recompute.engine.printing import Cell, PrintedTable, counts, interval, percent
 from recompute.engine.study import Study
 from recompute.methods.replay.pairs_plot import scatter
-from recompute.methods.replay.tables import band_name
+from recompute.methods.replay.tables import band_name, shown_figures
 from recompute.plotting.bars import hollow, span
 from recompute.plotting.intervals import Estimate, columns, measured
 from recompute.statistics.rounding import exact, significant
 
-MOST_VOTES = 9
 PRICES = (
     ("vote_cost", 1000, "(${})", "Calls (price of 1,000 decisions)"),
     ("vote_seconds", 1, "({} s)", "Calls (time, one after another)"),
@@ -84,20 +83,13 @@ def _votes(study: Study, cuts: list[str]) -> Plot:
         "What a majority of j calls buys, against its price",
         "How often the majorities of an item's first j calls in two sweeps decide differently. Bars are 95% intervals, "
         "with items as clusters.",
-        {
-            cut: [estimate(f) for f in _defined(study, "decided_differently", cut) if int(f.keys["j"]) <= MOST_VOTES]
-            for cut in cuts
-        },
+        {cut: list(map(estimate, _defined(study, "decided_differently", cut))) for cut in cuts},
         (axis, "Decided differently"),
     )
 
 
 def _defined(study: Study, metric: str, cut: str) -> list[Figure]:
-    return [
-        figure
-        for figure in study.figures(metric)
-        if figure.keys["cut"] == cut and figure.keys["rule"] == "gt" and figure.value is not None
-    ]
+    return [figure for figure in shown_figures(study, metric) if figure.keys["cut"] == cut]
 
 
 def _by_cut(title: str, caption: str, found: dict[str, list[Estimate]], axes: tuple[str, str]) -> Plot:

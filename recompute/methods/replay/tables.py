@@ -12,7 +12,7 @@ CACHE_NOTE = (
     "A provider's cache would make repeats agree, and rows cannot show one: each flip rate is a lower bound on an "
     "uncached replay, and each agreement an upper bound."
 )
-MOST_ROWS_BY_J = 9
+MOST_CALLS_SHOWN = 9
 
 
 def tables(study: Study) -> Iterator[PrintedTable]:
@@ -96,16 +96,17 @@ def _sweeps(study: Study, _: list[str]) -> PrintedTable:
     return PrintedTable("The declared pair in each sweep", columns, rows, [note, *_methods(rates)])
 
 
-def _defined_by_j(study: Study, metric: str) -> list[Figure]:
+def shown_figures(study: Study, metric: str) -> list[Figure]:
+    """Those that have a value, under the usual rule and for few calls."""
     return [
         figure
         for figure in study.figures(metric)
-        if figure.keys["rule"] == "gt" and figure.value is not None and int(figure.keys["j"]) <= MOST_ROWS_BY_J
+        if figure.keys["rule"] == "gt" and figure.value is not None and int(figure.keys.get("j", 0)) <= MOST_CALLS_SHOWN
     ]
 
 
 def _agreement(study: Study, cuts: list[str]) -> PrintedTable:
-    shown = _defined_by_j(study, "agree") + _defined_by_j(study, "majority_stability")
+    shown = shown_figures(study, "agree") + shown_figures(study, "majority_stability")
     rows: list[list[Cell | str]] = []
     for cut, j in sorted(
         {(f.keys["cut"], f.keys["j"]) for f in shown}, key=lambda key: (cuts.index(key[0]), int(key[1]))
@@ -121,7 +122,7 @@ def _agreement(study: Study, cuts: list[str]) -> PrintedTable:
 
 
 def _votes(study: Study, _: list[str]) -> PrintedTable:
-    shown = _defined_by_j(study, "decided_differently")
+    shown = shown_figures(study, "decided_differently")
     rows: list[list[Cell | str]] = [
         [
             figure.keys["cut"],
