@@ -1,7 +1,6 @@
 """From each cell's labels to one figure, or to the reason why there is none."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,15 +10,12 @@ from recompute.engine.figure import Figure
 from recompute.engine.metric import SELECTORS
 from recompute.errors import InputError, excerpt, listing
 from recompute.paper.labels import EVERY_CELL, Labels, Meaning, table_number
-from recompute.paper.matching import VERSUS
-from recompute.paper.measures import unbind_other_measures
+from recompute.paper.matching import INTERVAL, VERSUS
 from recompute.paper.model import BoundCell, BoundTable
+from recompute.paper.unbinding import unbind_doubtful
 from recompute.paper.vocabulary import Vocabulary
 
-# Their values depend on who else takes part.
-OF_THE_FIELD = ("rank", "mean_rank", "tasks_won")
 OF_A_PAIR = ("agreement", "difference")
-_INTERVAL = re.compile(r"(\d\d ?% ?)?(ci|c\.i\.|(conf(idence|\.) )?interval)( ?\(?\d\d ?%\)?)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -197,10 +193,7 @@ def bind_table(table: Table, binders: Sequence[TableBinder]) -> BoundTable:
         if best.figure and len(tied := [b.figure.study for s, b in ranked if b.figure and s == ranked[0][0]]) > 1:
             best.unbind(f"its labels fit {listing(tied)} alike. Give --study, or name one in the labels file")
     bound = BoundTable(table, cells)
-    _unbind_shared(bound)
-    _unbind_other_fields(bound, {binder.vocabulary.study.name: binder.vocabulary for binder in binders})
-    for binder in binders:
-        unbind_other_measures(bound, binder.vocabulary)
+    unbind_doubtful(bound, [binder.vocabulary for binder in binders])
     return bound
 
 
@@ -208,45 +201,11 @@ def _merit(score: int, bound: BoundCell) -> tuple[bool, bool, int, int]:
     return bool(bound.figure), "labels belong to" not in bound.reason, score, -len(bound.wanting)
 
 
-def _unbind_shared(table: BoundTable) -> None:
-    """A value, its counts and its interval may stand in three cells. Two values may not."""
-
-    def slot(bound: BoundCell, figure: Figure) -> tuple[str, str, bool]:
-        return figure.name, bound.part, any(map(_INTERVAL.fullmatch, bound.cell.column[-1:]))
-
-    counted = Counter(slot(*pair) for pair in table.tied)
-    for bound, figure in table.tied:
-        if (count := counted[slot(bound, figure)]) > 1:
-            bound.unbind(f"{count} cells would share the figure {figure.name}")
-            bound.wanting = bound.ignored
-
-
-def _unbind_other_fields(table: BoundTable, vocabularies: dict[str, Vocabulary]) -> None:
-    """A rank among the table's systems is not the rank among the study's, unless they are the same."""
-    tied = table.tied
-    for study, metric in {(figure.study, figure.metric) for _, figure in tied if figure.metric in OF_THE_FIELD}:
-        ranks = [(bound, figure) for bound, figure in tied if (figure.study, figure.metric) == (study, metric)]
-        values = vocabularies[study].values
-        lines = {(bound.cell.top, bound.cell.left) for bound, _ in ranks}
-        tops, lefts = ({line[axis] for line in lines} for axis in (0, 1))
-        is_down = len(tops) > len(lefts) or len(lines) == 1
-        beside = [b for b in table.cells if (b.cell.left in lefts if is_down else b.cell.top in tops)]
-        shown = {key: {figure.keys[key] for _, figure in tied if key in figure.keys} for key in ("system", "task")}
-        is_cut = any(key in values and key not in ("system", "task", "scorer") for key in ranks[0][1].keys)
-        reason = ""
-        if any(bound.wanting for bound in beside) or shown["system"] != set(values.get("system", ())):
-            reason = "the table's systems are not the study's, so their ranks cannot be compared"
-        elif metric != "rank" and not is_cut and shown["task"] not in (set(), set(values.get("task", ()))):
-            reason = "the table's tasks are not the study's, so ranks over them cannot be compared"
-        for bound, _ in ranks if reason else ():
-            bound.unbind(reason)
-
-
 def _columns(table: Table) -> dict[int, tuple[str, ...]]:
     """Each column's labels. One headed "95% CI" is about the column to its left, or the title above it."""
     columns: dict[int, tuple[str, ...]] = {}
     for left, labels in sorted({cell.left: cell.column for cell in table.numeric_cells}.items()):
-        is_interval = bool(labels and _INTERVAL.fullmatch(labels[-1]))
+        is_interval = bool(labels and INTERVAL.fullmatch(labels[-1]))
         before = columns.get(left - 1, ())
         columns[left] = labels if not is_interval else before if before[:-1] == labels[:-1] else labels[:-1]
     return columns

@@ -8,8 +8,10 @@ from typing import Generic, TypeVar
 
 Value = TypeVar("Value")
 
-# A pattern that opens with a run starts only where the run does, or a long one would be read again from each place.
+# A pattern that opens with spaces starts only at the first, or a long run would be read again from each place.
 VERSUS = re.compile(r"(?<!\s)\s+(?:vs?\.?|versus)\s+", re.IGNORECASE)
+# The heading of a column of intervals.
+INTERVAL = re.compile(r"(\d\d ?% ?)?(ci|c\.i\.|(conf(idence|\.) )?interval)( ?\(?\d\d ?%\)?)?", re.IGNORECASE)
 _CITATION = re.compile(
     r"(?<!\s)\s*(\[[\d,;–\- ]+\]|\[\?+\]"
     r"|[(\[](?>[^()\[\]]*(et al|[a-z],? (19|20)\d\d[a-z]?(?=[;)\]])))[^()\[\]]*[)\]])"

@@ -1,16 +1,11 @@
 """The audit of a paper: read it, tie its cells to figures, and judge them as claims."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
-from fractions import Fraction
-from itertools import combinations
 from pathlib import Path
 
 from recompute.audit import run
 from recompute.audit.claims import UNREVIEWED, Claim, read_claims
-from recompute.audit.comparison import scale_of
-from recompute.audit.printed import quantity_of
 from recompute.document import Document, Table, read_document
 from recompute.engine.study import Study
 from recompute.engine.workspace import Workspace
@@ -23,6 +18,7 @@ from recompute.paper.model import CHECKED, BoundTable, PaperAudit, Proposal
 from recompute.paper.own_tables import bind_own_tables
 from recompute.paper.proposals import propose
 from recompute.paper.splitting import Split, split
+from recompute.paper.unbinding import unbind_conflicts
 from recompute.paper.vocabulary import Vocabulary
 
 # Given the proposals and the file for the answers, returns those that the user takes, as they are or changed.
@@ -116,7 +112,7 @@ def bind_document(
         make_claims(bound, by_name, next(iter(labels.exact(SECOND_NUMBER, table_number(table.number))), None))
         binding.parts[bound], binding.binders[bound] = parted, binders
     if not tables:
-        binding.conflicts = _unbind_conflicts(list(binding.binders))
+        binding.conflicts = unbind_conflicts(list(binding.binders))
     for bound in binding.parts:
         _address(bound)
     return binding
@@ -202,27 +198,3 @@ def _address(table: BoundTable) -> None:
         groups = (f"{name}|table", f"{name}|{cell.left}|column", f"{name}|{cell.top}|row")
         where = f"{table.name}: {bound.address}" + (f" (ignored: {listing(bound.ignored, 4)})" if bound.ignored else "")
         bound.claims = [replace(claim, where=where, place=str(cell.place), groups=groups) for claim in bound.claims]
-
-
-def _unbind_conflicts(tables: Sequence[BoundTable]) -> list[str]:
-    """Tables that disagree on a figure are about different things, so at most one is about these rows."""
-    # By figure and part: each cell's first number, and the values that would print so.
-    printed: dict[tuple[str, str], list[tuple[BoundTable, Claim, Fraction, Fraction]]] = defaultdict(list)
-    for table in tables:
-        for claim, shown in ((bound.claims[0], figure) for bound, figure in table.tied if bound.claims):
-            if quantity := quantity_of(claim.printed):
-                scale = scale_of(claim, quantity, shown.full_marks)
-                low, high = ((quantity.value + side * quantity.step * Fraction(499, 1000)) / scale for side in (-1, 1))
-                printed[claim.figure, claim.part].append((table, claim, low, high))
-    conflicts: dict[BoundTable, str] = {}
-    for (figure, _), entries in printed.items():
-        for (one, first, low, high), (other, second, other_low, other_high) in combinations(entries, 2):
-            if one is not other and (low > other_high or other_low > high):
-                message = f"{one.name} prints {first.printed} for {figure}, and {other.name} prints {second.printed}."
-                conflicts.setdefault(one, message)
-                conflicts.setdefault(other, message)
-    for table in conflicts:
-        table.assumptions = []
-        for bound, _ in table.tied:
-            bound.unbind("another table gives the same figures other values. Choose one with --table")
-    return list(conflicts.values())
