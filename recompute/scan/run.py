@@ -49,7 +49,8 @@ def scan(
     standing = chain(*placement.claims.values(), placement.worded, *groups, (c for c, _, _ in placement.misnamed))
     result.verdicts = _judged(workspace, result, dict.fromkeys(standing))
     if all(numeral in placement.claims for numeral in placement.numerals if numeral.is_listed):
-        selected = [name for name in selected if any(verdict.study == name for verdict in result.verdicts)]
+        # With every numeral claimed, a study that no claim names need not be opened.
+        selected = tuple(name for name in selected if any(verdict.study == name for verdict in result.verdicts))
     studies = [opened for name in selected if (opened := result.open(workspace, name))] if candidates else []
     reasons, aside = _bind_cells(workspace, result, placement, studies, typed)
     result.verdicts += _judged(workspace, result, result.of_cells)

@@ -20,7 +20,8 @@ def cell_claims(
 ) -> dict[Claim, list[Numeral]]:
     """A cell is left to a claim of the author's, unless the figure of its labels is claimed in another cell instead."""
     figures = {verdict.claim: verdict.figure.name for verdict in verdicts if verdict.figure}
-    numerals, claimed = defaultdict(list), defaultdict[Cell | None, set[str]](set)
+    numerals: dict[Cell | None, list[Numeral]] = defaultdict(list)
+    claimed: dict[Cell | None, set[str]] = defaultdict(set)
     for numeral in placement.numerals:
         numerals[numeral.block.cell] += [numeral] * numeral.is_listed
         claimed[numeral.block.cell].update(figures.get(claim, "") for claim in placement.claims.get(numeral, ()))
