@@ -27,12 +27,18 @@ def _run() -> None:
         signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     # What imports make lives until the end, and searching it for garbage costs a tenth of a short command.
     gc.disable()
+    # By default, idle threads of NumPy's and SciPy's BLAS spin for a while, on cores that the studies need.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     from recompute import cli
 
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGINT, usual)
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        # Python would search everything for garbage again as it exits.
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Comparing systems, against SciPy and statsmodels."""
 
+from contextlib import closing
 from itertools import combinations
 
 import numpy as np
@@ -148,3 +149,33 @@ def test_the_tables_put_the_best_first_and_compare_it_with_the_next(board, tmp_p
 
 def test_identical_systems_are_seldom_separated():
     assert simulation.separations(200, simulation.IDENTICAL["200 items, right or wrong"]) <= 0.05
+
+
+@pytest.mark.parametrize("settings", ['resampler = "multinomial"\nseed = 1', f'resampler = "multinomial"\n{ROBUST}'])
+def test_a_large_table_s_alike_items_count_as_one_and_change_no_figure(tmp_path, monkeypatch, settings):
+    chance = np.random.default_rng(5)
+    rows = [
+        [f"m{system}", f"t{task}", scorer, item, epoch, chance.choice([0, 1, 1, 1, 1, ""])]
+        for system, task, scorer, item, epoch in np.ndindex(3, 2, 2, 150, 2)
+        if item % 50 != system and (task or item < 100)
+    ]
+    root = scores_package(tmp_path, "system,task,scorer,item,epoch,score", rows, settings)
+
+    def figures():
+        with closing(Workspace(root, METHODS)) as workspace:
+            study, keys = workspace.study("s"), {"system": "m1", "scorer": 0}
+            asked = [
+                study.figure("mean", **keys, task="t0", item=77),
+                study.figure("difference", **keys, versus="m2", epoch=1),
+                study.figure("difference", **keys, versus="m0", of="pass_all", k=2, weighting="items"),
+            ]
+            counted = "collapsed_item_means" if "collapsed_item_means" in study.catalog.views else "item_means"
+            found = {f.name: [f.as_json()[part] for part in ("value", "low", "high")] for f in asked + study.figures()}
+            return found, study.rows(f"select count(*), sum(weight) from {counted}")[0]
+
+    plain, (items, _) = figures()
+    monkeypatch.setattr("recompute.engine.opening.LARGE_TABLE_ROWS", 0)
+    collapsed, (patterns, weight) = figures()
+    assert patterns < 0.6 * items and weight == items and collapsed.keys() == plain.keys()
+    for name, numbers in plain.items():
+        assert collapsed[name] == pytest.approx(numbers, abs=1e-12), name

@@ -8,7 +8,7 @@ import copy
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from recompute.engine.boundary import Boundary, RowsNotKept
 from recompute.engine.database import Database, Queryable, Row, identifier
@@ -78,6 +78,12 @@ class Catalog:
         narrow._creating = []
         self.database.rows(f"create schema {identifier(narrow.schema)}")
         return narrow
+
+    def collapsed(self, query: View) -> View:
+        """For a count that names no item: the query reads `collapsed_NAME` for each view NAME that has such a twin."""
+        names = [] if query.from_package else self._mentions(query)
+        twins = ", ".join(f"{name} as (from collapsed_{name})" for name in names if f"collapsed_{name}" in self.views)
+        return replace(query, source=f"with {twins} from (\n{query.sql}\n)") if twins else query
 
     def rows(self, sql: str) -> list[Row]:
         """Run a query of the kit's."""

@@ -50,6 +50,11 @@ class Layout:
     def column(self, name: str, absent: str) -> str:
         return name if name in self.types and name not in self.keys else absent
 
+    def total(self, name: str, times: str = "") -> str:
+        """SQL for a column's sum. Floats are added in a fixed order, so that threads cannot reach the last digit."""
+        term = f"{name} * {times}" if times else name
+        return f"fsum({term} order by {term})" if self.types[name] in ("DOUBLE", "FLOAT") else f"sum({term})"
+
 
 def layout_of(catalog: Catalog, metric: Metric) -> Layout:
     types = catalog.columns(metric)
@@ -63,9 +68,7 @@ def totals_sql(sql: str, layout: Layout, keys: Sequence[str], *, is_in_order: bo
     """For a ratio. Units in order keep their places; otherwise those with equal totals become one pattern."""
 
     def total(name: str) -> str:
-        term = f"{name} * weight" if layout.has_items else name
-        # Floats are added in a fixed order, so that the threads' timing cannot reach the last digit.
-        added = f"fsum({term} order by {term})" if layout.types[name] in ("DOUBLE", "FLOAT") else f"sum({term})"
+        added = layout.total(name, "weight" if layout.has_items else "")
         return f"({added} filter (numerator is not null and denominator is not null))::double"
 
     cluster = layout.column("cluster", "null")

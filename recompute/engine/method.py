@@ -89,7 +89,7 @@ class Method:
         return ()
 
     def shortcuts(self, study: Study) -> Iterable[View]:
-        """For a large table of response rows: faster views that take the place of those of the same name."""
+        """For a large table of response rows: faster views in place of those of the same name, and collapsed twins."""
         return ()
 
     def proves_key(self, study: Study, table: str) -> bool:

@@ -63,10 +63,11 @@ class Workspace:
         return opened
 
     def for_each(self, names: Sequence[str], work: Callable[[str], Result]) -> list[Result]:
-        """Work on several studies. Small ones take a core each; a large one needs them all, and the memory too."""
+        """Work on several studies. Small ones run side by side; a large one needs them all, and the memory too."""
         if not self._is_small or len(names) < 2:
             return list(map(work, names))
-        with ThreadPoolExecutor(limits.cores()) as pool:
+        # More threads than cores, so that a core has a query to run while others wait for the interpreter.
+        with ThreadPoolExecutor(limits.threads() or 2 * limits.cores()) as pool:
             futures = [pool.submit(work, name) for name in names]
             try:
                 return [future.result() for future in futures]

@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from recompute import limits
-from recompute.engine.database import identifier, literal
+from recompute.engine.database import Row, identifier, literal
 from recompute.engine.guard import check_select
 from recompute.engine.study import Study
 from recompute.engine.views import View
@@ -40,6 +40,12 @@ class RecordSet(NamedTuple):
     rows: list[dict[str, Any]]
     # As DuckDB's from_json takes them.
     types: str
+
+    @property
+    def as_json(self) -> str:
+        """An SQL literal, in which every row has every column."""
+        blank = dict.fromkeys(column for row in self.rows for column in row)
+        return literal(json.dumps([blank | row for row in self.rows], ensure_ascii=False))
 
 
 def derivation_files(study: Study) -> dict[str, Resource]:
@@ -88,8 +94,13 @@ def _selected_combinations(study: Study) -> str:
         """select "case", combination from responses where is_received
         union select "case", rule_combination from routes where rule_combination is not null order by all"""
     )
-    cases, combinations = (literal([row[column] for row in found]) for column in (0, 1))
-    return f'select unnest({cases}::text[]) as "case", unnest({combinations}::text[]) as combination'
+    return written_out(found, "combination")
+
+
+def written_out(pairs: Sequence[Row], column: str) -> str:
+    """A SELECT of these cases, each with a text, that reads no view."""
+    cases, texts = (literal([pair[place] for pair in pairs]) for place in (0, 1))
+    return f'select unnest({cases}::text[]) as "case", unnest({texts}::text[]) as {column}'
 
 
 def record_sets(study: Study) -> dict[str, list[RecordSet]]:
@@ -105,21 +116,24 @@ def record_sets(study: Study) -> dict[str, list[RecordSet]]:
     return sets
 
 
-def derivation_sql(study: Study, file: Resource, combinations: list[str], records: list[RecordSet]) -> str:
+def derivation_sql(
+    study: Study, file: Resource, combinations: list[str], records: list[RecordSet], *, as_parameters: bool = False
+) -> str:
     """The file's SELECT under the WITH clauses that it reads: `selected`, and each set of records."""
     rows = [{"combination": each} | dict(pick.split("=") for pick in each.split()) for each in combinations]
     selected = RecordSet("selected", rows, json.dumps(dict.fromkeys(rows[0], "VARCHAR")))
+    clauses = [_clause(selected, selected.as_json)]
+    for place, each in enumerate(records, 1):
+        clauses.append(_clause(each, f"${place}::varchar" if as_parameters else each.as_json))
     return (
-        f"with {', '.join(_clause(*each) for each in (selected, *records))}\n"
+        f"with {', '.join(clauses)}\n"
         f"select combination, to_json(derived) as fields from (\n{_text(study, file)}\n) as derived"
     )
 
 
-def _clause(name: str, rows: list[dict[str, Any]], types: str) -> str:
-    blank = dict.fromkeys(column for row in rows for column in row)
-    text = json.dumps([blank | row for row in rows], ensure_ascii=False)
-    parsed = f"from_json_strict({literal(text)}, {literal(f'[{types}]')})"
-    return f"{identifier(name)} as (\n    select unnest({parsed}, max_depth := 2)\n)"
+def _clause(records: RecordSet, text: str) -> str:
+    parsed = f"from_json_strict({text}, {literal(f'[{records.types}]')})"
+    return f"{identifier(records.name)} as (\n    select unnest({parsed}, max_depth := 2)\n)"
 
 
 def _text(study: Study, file: Resource) -> str:

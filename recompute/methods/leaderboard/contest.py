@@ -1,9 +1,9 @@
 """The systems on one task, or across all: each one's value, and the paired sample behind any difference."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,8 +55,12 @@ class Contest:
             has_all = np.ones(len(panel.systems), bool)
         return np.array([self._value(system) if is_in else np.nan for system, is_in in enumerate(has_all)])
 
-    def pair(self, system: int, versus: int) -> Ratio | Sample:
-        """On the items that both have."""
+    @cached_property
+    def pair(self) -> Callable[[int, int], Ratio | Sample]:
+        """The first system against the second, on the items that both have. Several metrics ask for the same pair."""
+        return lru_cache(maxsize=4)(self._pair)
+
+    def _pair(self, system: int, versus: int) -> Ratio | Sample:
         if not self.panel.is_mean:
             (own, other), weights = self.functions([system, versus], is_common=True)
             return Sample(lambda drawn: own(drawn) - other(drawn), weights)

@@ -21,6 +21,12 @@ select system, task, item, min(cluster) as cluster, max(weight) as weight, max(f
     {total}::double as numerator, sum(denominator)::double as denominator,
     not bool_or(is_repeated) and sum(denominator) = 1 and max(numerator) in (0, 1) as is_trial
 from counted where numerator is not null and denominator is not null group by system, task, item"""
+# For a metric that has added up each item's repeats itself.
+ITEM_ROWS = """
+select system, task, item, cluster, weight, full_marks::double as full_marks,
+    numerator::double as numerator, denominator::double as denominator,
+    not is_repeated and denominator = 1 and numerator in (0, 1) as is_trial
+from counted where numerator is not null and denominator is not null"""
 STATISTIC_ROWS = """
 select system, task, item, cluster, weight, full_marks::double as full_marks, {columns},
     dense_rank() over (order by {columns}) as pattern
@@ -92,18 +98,18 @@ def read_panel(calculator: Calculator, metric: Metric, variant: Keys, chosen: Ke
     layout, bound, database = calculator.layout(metric, variant), metric.bound(variant), calculator.catalog.database
     columns = identifiers(metric.statistic.columns if metric.statistic else ("numerator", "denominator"))
     conditions = ["system is not null", *(f"{identifier(key)} = {literal(value)}" for key, value in chosen.items())]
-    # Floats are added in a fixed order. A metric that averages an item's repeats itself has only one to add.
-    is_exact = layout.types.get("numerator") not in ("DOUBLE", "FLOAT") or "is_repeated" in layout.types
-    total = "sum(numerator)" if is_exact else "fsum(numerator order by numerator)"
+    if metric.statistic:
+        by_item = STATISTIC_ROWS.format(columns=columns)
+    else:
+        by_item = ITEM_ROWS if "is_repeated" in layout.types else RATIO_ROWS.format(total=layout.total("numerator"))
     task = "coalesce(task, '')" if "task" in layout.keys else "''"
     absent = {"cluster": "null::varchar", "weight": "1", "full_marks": "null", "is_repeated": "false"}
     optional = ", ".join(f"{layout.column(name, default)} as {name}" for name, default in absent.items())
-    with calculator.catalog.running(bound) as sql:
+    with calculator.catalog.running(calculator.catalog.collapsed(bound)) as sql:
         database.rows(
             f"create or replace temp table _panel as with counted as (select system, {task} as task, item, {optional}, "
-            f"{columns} from (\n{sql}\n) where {' and '.join(conditions)}) "
-            + (STATISTIC_ROWS.format(columns=columns) if metric.statistic else RATIO_ROWS.format(total=total))
-            + f"; create or replace temp table _items as {ITEMS}"
+            f"{columns} from (\n{sql}\n) where {' and '.join(conditions)}) {by_item}; "
+            f"create or replace temp table _items as {ITEMS}"
         )
         systems = [name for (name,) in database.rows("select distinct system from _panel order by all")]
         tasks = [name for (name,) in database.rows("select distinct task from _items order by all")]

@@ -34,9 +34,8 @@ def weighted_scores(study: Study) -> View:
 
 
 def boundary(study: Study) -> Boundary:
-    is_clustered = study.has("scores", "cluster") or study.settings["scores"]["factors"]
     return Boundary(
-        {"weighted_scores": ("task",)}, ("factors",), "weighted_scores", "true" if is_clustered else "false"
+        {"weighted_scores": ("task",)}, ("factors",), "weighted_scores", "true" if _is_clustered(study) else "false"
     )
 
 
@@ -51,7 +50,7 @@ def item_sums(study: Study) -> View:
             cluster=f"coalesce({cluster}, [task, attempt.item]::varchar)" if factors else cluster,
             factors=by,
             pass_score=1 if pass_score is None else literal(float(pass_score)),
-            total="sum(score)" if _adds_exactly(study) else "list_sum(list_sort(list(score)))",
+            total="sum(score)" if _is_coarse(study) else "list_sum(list_sort(list(score)))",
         )
 
     description = "One row per system, task, scorer and item, with the totals of its epochs."
@@ -65,8 +64,14 @@ def declared_scales(study: Study) -> View:
     return View("declared_scales", "One row per scorer whose full marks are declared.", sql)
 
 
-def _adds_exactly(study: Study) -> bool:
-    """Small whole numbers, halves and the like give one sum in any order, which saves sorting them."""
-    return not study.rows(
-        "select 1 from weighted_scores where abs(score) > 1024 or score * 1024 != trunc(score * 1024) limit 1"
-    )
+def has_patterns(study: Study) -> bool:
+    """Whether many items are likely to have the same results, and one may then be drawn in place of another."""
+    return study.settings["scores"]["resampler"] == "multinomial" and not _is_clustered(study) and _is_coarse(study)
+
+
+def _is_clustered(study: Study) -> bool:
+    return study.has("scores", "cluster") or bool(study.settings["scores"]["factors"])
+
+
+def _is_coarse(study: Study) -> bool:
+    return not study.rows("select 1 from score_ranges where not is_coarse limit 1")

@@ -2,5 +2,5 @@
 -- interval: none
 -- tally: request_tally
 select model, count_if(is_received) as numerator, count(*) as denominator
-from _deliveries
+from deliveries
 group by model

@@ -26,4 +26,4 @@ select
     case when is_reported then 'reported' when estimated_usd is not null then 'estimated' end as basis,
     cost_usd as stored_usd
 from counted
-semi join (select * from _deliveries where is_received) using (model, "case", variant, repeat)
+semi join (select * from deliveries where is_received) using (model, "case", variant, repeat)

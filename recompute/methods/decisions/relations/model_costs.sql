@@ -6,6 +6,6 @@ select
     count(usd) as known,
     favg(usd order by usd) as mean_usd,
     if(min(basis) <> max(basis), 'mixed', min(basis)) as basis
-from (select distinct model from _deliveries)
+from (select distinct model from deliveries)
 left join costs using (model)
 group by model

@@ -23,6 +23,6 @@ select
     if(status = 'ok' and not is_received, 'invalid', coalesce(status, 'absent')) as outcome,
     case when is_received then combination end as combination,
     latency_seconds
-from _planned_requests
+from planned_requests
 join routes using ("case")
 left join answers using (model, "case", variant, repeat)

@@ -8,5 +8,5 @@ select
     coalesce(invalid.outcome, status, 'absent') = 'ok' as is_received,
     coalesce(invalid.outcome, status, 'absent') as outcome,
     latency_seconds
-from _planned_requests
-left join _invalid_responses as invalid using (model, "case", variant, repeat)
+from planned_requests
+left join invalid_responses as invalid using (model, "case", variant, repeat)
