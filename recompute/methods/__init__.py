@@ -1,23 +1,41 @@
 """The methods, by the name that a declaration gives them."""
 
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib import import_module
+
 from recompute.engine.figure import Figure
 from recompute.engine.method import Method
 from recompute.engine.printing import Cell, PrintedTable, digits, interval
 from recompute.engine.registration import registration_tables
 from recompute.engine.study import Study
-from recompute.methods.comparisons import Comparisons
-from recompute.methods.decisions import Decisions
-from recompute.methods.grading import Grading
-from recompute.methods.predictions import Predictions
-from recompute.methods.questions import Questions
-from recompute.methods.rankings import Rankings
-from recompute.methods.replay import Replay
-from recompute.methods.scores import Scores
 
-METHODS: dict[str, Method] = {
-    method.name: method
-    for method in (Replay(), Grading(), Decisions(), Scores(), Predictions(), Questions(), Comparisons(), Rankings())
-}
+# Each is a folder here, which holds the class of that name.
+NAMES = ("replay", "grading", "decisions", "scores", "predictions", "questions", "comparisons", "rankings")
+
+
+class _Methods(Mapping[str, Method]):
+    """A command loads only those that its studies declare."""
+
+    def __getitem__(self, name: str) -> Method:
+        if name not in NAMES:
+            raise KeyError(name)
+        return _loaded(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(NAMES)
+
+    def __len__(self) -> int:
+        return len(NAMES)
+
+
+@cache
+def _loaded(name: str) -> Method:
+    method: Method = getattr(import_module(f"{__name__}.{name}"), name.title())()
+    return method
+
+
+METHODS: Mapping[str, Method] = _Methods()
 
 
 def methods_of(study: Study) -> list[Method]:
