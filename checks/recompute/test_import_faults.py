@@ -68,6 +68,12 @@ def test_the_database_reads_the_cells_that_python_does(tmp_path, seed):
         assert database.rows("select item, score from source_files order by _row") == expected, file.read_bytes()
 
 
+def test_each_file_counts_its_own_rows(folder):
+    folder.write({"a.csv": "score\n1\n0\n", "b.csv": "score\n", "c.csv": "score\n\n0\n1\n"})
+    folder.imports("'{system}.csv' --column item=_row")
+    assert folder.rows()[1:] == ["a,1,1.0", "a,2,0.0", "c,1,0.0", "c,2,1.0"]
+
+
 def test_a_json_numeral_keeps_its_digits(folder):
     ids = ["1.1", "1.10", "-2.500", "1790208000.123456781", "1790208000.123456782"]
     text = r'"say \"1.10\", 2.50 \\", "empty": "", "more": [1.20e3, 0.105]'
@@ -180,6 +186,28 @@ def test_a_refusal_and_a_preview_offer_a_command_that_works(folder, files, metho
         assert f"nearest to the method {method}" in said
         assert f"recompute import {flags} --" in said
     assert f"as the {method} study" in folder.imports(flags)
+
+
+def graded(ids):
+    return "id,ok\n" + "".join(f"{item},1\n" for item in ids)
+
+
+@pytest.mark.parametrize(
+    ("files", "proposed"),
+    [
+        ({"a.csv": "system_id,ok\n" + "m,1\nn,0\n" * 3}, "in --column item=_row"),
+        ({"a.csv": "id,question_id,model,ok\n1,q,m,1\n2,r,m,1\n3,q,n,1\n4,r,n,1\n"}, "--column item=question_id"),
+        ({"a.csv": "task_id,uid,ok\nt,1,1\nt,2,1\n"}, "--column item=uid"),
+        ({f"{t}/{s}.csv": graded(t) for t in ("ab", "cd") for s in "mn"}, "'in/{task}/{system}.csv'"),
+        ({f"{s}/{t}.csv": graded(t) for t in ("ab", "cd") for s in "mn"}, "'in/{system}/{task}.csv'"),
+        ({f"{t}/rows.csv": graded(t) for t in ("ab", "cd")}, "'in/{task}/rows.csv'"),
+        ({f"{s}/seed{n}/a.csv": graded("ab") for s in "mn" for n in (1, 2)}, "'in/{system}/{epoch}/a.csv'"),
+        ({f"{s}/at_{n}.csv": graded("ab") for n, s in enumerate("mn")}, "'in/{system}/at_*.csv'"),
+        ({f"part-{n}.csv": graded(t) for n, t in enumerate(("ab", "cd"))}, "import in --column item=id"),
+    ],
+)
+def test_a_preview_judges_items_and_folders_by_the_rows(folder, files, proposed):
+    assert proposed in folder.write({f"in/{name}": text for name, text in files.items()}).run("import in --preview").out
 
 
 def test_the_nearest_method_is_named_and_the_former_choice_stands(folder):

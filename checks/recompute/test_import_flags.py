@@ -287,6 +287,12 @@ def test_explain_shows_the_select_and_the_digests(folder):
         ("--derive 'score=_row <= 3'", "mean", "75%"),
         ("--derive \"score=item != 'a'\"", "mean", "75%"),
         ("--derive 'score=0.75 + 0 * grade'", "mean", "75%"),
+        ("--derive 'score=(_row <= 3)::int + 0 * grade'", "mean", "75%"),
+        ("--derive \"score=if(item = 'a', grade, (_row <= 3)::int)\"", "mean", "75%"),
+        ("--derive 'score=grade = grade'", "mean", "100%"),
+        ("--derive 'score=1 + grade - grade'", "mean", "100%"),
+        ("--column gold=grade --derive \"prediction=if(_row <= 3, grade, 'x')\"", "accuracy", "75%"),
+        ("--derive 'gold=grade + 0' --derive 'prediction=grade * 1'", "accuracy", "100%"),
         ("--score real=grade --score fake=0.75", "mean[scorer=fake]", "75%"),
         ("--sql q.sql", "mean", "75%"),
         ("--join total.csv --on item --column score=joined.mean", "mean", "75%"),
@@ -300,6 +306,40 @@ def test_a_constant_passed_off_as_rows_confirms_nothing(folder, flags, figure, p
     assert folder.check(figure, printed)["verdict"] == "not_recomputable"
     if "real" in flags:
         assert folder.check("mean[scorer=real]", "25%")["verdict"] == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("score", "printed"),
+    [
+        ("grade >= 1", "100%"),
+        ("grade = 7", "0%"),
+        ("grade > 2.5", "0%"),
+        ("state = 'ok' and grade < 3", "100%"),
+        ("said = answer", "100%"),
+        ("error is null", "100%"),
+        ("len(tries) > 0", "100%"),
+        ("tries.0.ok", "100%"),
+        ("(tries[1] ->> 'ok')::boolean", "100%"),
+        ("item in passed", "50%"),
+        ("item not in passed", "50%"),
+        ("item in none", "0%"),
+        ("if(item = 'a', grade = 2, said = answer)", "50%"),
+    ],
+)
+def test_a_score_that_follows_the_cells_is_no_constant(folder, score, printed):
+    alike = {"state": "ok", "error": None, "tries": [{"ok": True}]}
+    rows = [{"item": item, "grade": n, "said": item, "answer": item} | alike for n, item in enumerate("ab", 1)]
+    folder.write({"a.json": {"rows": rows, "passed": ["a"], "none": []}})
+    assert "confirm nothing" not in folder.imports(f'a.json --rows rows --derive "score=({score})::int"')
+    assert folder.check("mean", printed)["verdict"] == "confirmed"
+
+
+def test_an_id_is_looked_up_in_its_own_file_s_list_by_a_join(folder):
+    lists = {"m": {"ok": [1, 9]}, "n": {"ok": [2]}, "o": {}}
+    folder.write({f"{name}.json": {"ids": [1, 2, 3]} | more for name, more in lists.items()})
+    folder.imports("'{system}.json' --rows ids --column item=value --derive 'score=value in ok' --where 'value < 3'")
+    assert folder.rows()[1:] == ["m,1,1.0", "m,2,0.0", "n,1,0.0", "n,2,1.0", "o,1,", "o,2,"]
+    assert "in (select unnest(" in (folder.package / "corpus/s/import_scores.sql").read_text()
 
 
 def test_a_list_of_passes_confirms_only_its_share_of_the_plan(folder):

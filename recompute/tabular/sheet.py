@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from recompute.errors import InputError, excerpt, listing
@@ -40,6 +41,7 @@ class Sheet:
         return InputError(f"{self.path}: no column is called {' or '.join(absent)}. Its columns are {found}.")
 
 
+@lru_cache(maxsize=4096)
 def plain_name(title: str) -> str:
     return re.sub(r"[\s_-]+", "_", title.strip().casefold())
 

@@ -76,9 +76,8 @@ def nulls(mapping: Mapping, relation: str) -> Iterator[str]:
     for name in mapping.scorers:
         tests[f"score {name}"] = f"score is null and scorer = {literal(name)}"
     for name, test in tests.items():
-        if count := mapping.scope.database.rows(f"select count(*) from {relation} where _part is not null and {test}")[
-            0
-        ][0]:
+        query = f"select count(*) from {relation} where _part is not null and {test}"
+        if count := mapping.scope.database.rows(query)[0][0]:
             is_measure = name not in mapping.columns or name in mapping.target.declared.measures
             yield f"The derived {name} is null on {plural(count, 'row')}{', left unscored' * is_measure}."
 

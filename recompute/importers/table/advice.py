@@ -9,11 +9,11 @@ from recompute.errors import excerpt, listing
 from recompute.importers.imported import Request
 from recompute.importers.recipe import Recipe
 from recompute.importers.table import matching, preview
+from recompute.importers.table.naming import pattern_for
 from recompute.importers.table.opening import Opener, Sources
-from recompute.importers.table.proposing import GAP, pattern_for, proposal
+from recompute.importers.table.proposing import GAP, proposal
 from recompute.importers.table.scope import ShapeError
 from recompute.importers.table.source import Source
-from recompute.importers.table.source_file import SourceFile
 from recompute.importers.targets import Target
 
 ANSWER_KEY = re.compile("gold|truth|reference|label|answer", re.IGNORECASE)
@@ -28,8 +28,7 @@ class Advice:
         request, joined = self._request, self._sources.joined
         recipe, source = request.recipe, self._sources.source
         paths, proposes = preview.paths_in(source), not does_fit and not recipe.sql
-        usual = preview.usual_files(source)
-        usual_names = {file.name for file in usual}
+        usual = preview.usual_parts(source)
         is_whole_file = set(source.counts.values()) <= {1} and (recipe.rows is None or not source.counts)
         if proposes and is_whole_file and paths and (recipe.rows or not _has_values(source, recipe)):
             recipe = replace(recipe, rows=paths[0].path if paths[0].path != "." else None)
@@ -37,7 +36,7 @@ class Advice:
         yield from preview.contents(source, paths, recipe.rows)
         if joined:
             yield from preview.contents(joined, preview.paths_in(joined), None)
-        if others := [file.name for file in source.files if file.name not in usual_names]:
+        if others := [source.files[part].name for part in sorted({*range(len(source.files))} - {*usual})]:
             yield f"Unlike the other files: {listing(others, 4)}. A pattern, in quotes, can leave such files out."
         if does_fit:
             yield from ("This command fits:", "  " + recipe.command(request.sources, *request.other_flags))
@@ -46,10 +45,11 @@ class Advice:
         elif proposes:
             yield from self._proposed(recipe, source, usual)
 
-    def _proposed(self, recipe: Recipe, source: Source, usual: Sequence[SourceFile]) -> Iterator[str]:
+    def _proposed(self, recipe: Recipe, source: Source, usual: Sequence[int]) -> Iterator[str]:
         request = self._request
         target, recipe = proposal(self._candidates, recipe, source, self._sources.joined)
-        given = pattern_for(source, usual, target, recipe) or request.sources
+        pattern = pattern_for(source, usual, target, recipe)
+        given = [pattern[0]] if pattern else request.sources
         pairs = [other for other in self._candidates if other.has("versus")]
         if is_paired := bool(pairs) and any("{versus}" in path.name for path in given):
             target = pairs[0]
@@ -60,6 +60,7 @@ class Advice:
         if has_task and recipe.wide != request.recipe.wide and (recipe.wide or "").startswith("task="):
             recipe = replace(recipe, wide=(recipe.wide or "").replace("task", "part", 1), by=[*recipe.by, "part"])
         if recipe != request.recipe or given != request.sources:
+            yield from pattern[1:] if pattern else ()
             yield f"The rows come nearest to the method {target.method.name}. Check this command, and run it:"
             yield "  " + recipe.command(given, *request.other_flags)
         if is_paired and GAP in recipe.columns.values():
@@ -71,7 +72,7 @@ class Advice:
             yield f"Put a name in place of {GAP}, or compute the value, as in --derive 'score=answer = label'."
         elif recipe.wide and not recipe.join and len(usual) > 1 and "value" in recipe.columns.values():
             columns = {"item": recipe.columns.get("item", "_row"), "prediction": "value", "gold": "joined.value"}
-            if keys := [file.given for file in usual if ANSWER_KEY.search(file.given.name)]:
+            if keys := [path for part in usual if ANSWER_KEY.search((path := source.files[part].given).name)]:
                 joining = replace(recipe, wide=f"task={recipe.wide.partition('=')[2]}", join=keys[:1], columns=columns)
                 yield f"Or, if {keys[0].name} has the right answers and the others are predictions:"
                 yield "  " + joining.command(given, *request.other_flags)

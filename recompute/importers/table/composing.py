@@ -1,7 +1,7 @@
 """The flags as one SELECT. Nothing here runs it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from recompute.importers.table import planning
 from recompute.importers.table.mapping import Mapped, Mapping
@@ -9,21 +9,11 @@ from recompute.importers.table.query import Step, aliased, chained, select
 from recompute.importers.table.source import Source
 
 
-@dataclass(frozen=True)
-class Composition:
-    """The last step has `_part` and `_row`, for where each row came from, and then our columns."""
-
-    steps: list[Step]
-
-    def sql(self, *, whole: bool = False) -> str:
-        return chained(self.steps[:-1], self.steps[-1].sql, whole=whole)
-
-
-def compose(mapping: Mapping, before: list[Step], planned: Source | int | None) -> Composition:
-    """`before` are the steps that the mapping's source itself rests on."""
+def compose(mapping: Mapping, before: list[Step], planned: Source | int | None) -> list[Step]:
+    """`before` are the steps that the mapping's source rests on. The last step has `_part`, `_row` and our columns."""
     _hold_lists(mapping)
     steps = [*before, *mapping.scope.steps(), mapped_step(mapping)]
-    return Composition(steps + (planning.steps(mapping, planned) if planned is not None else []))
+    return steps + (planning.steps(mapping, planned) if planned is not None else [])
 
 
 def mapped_step(mapping: Mapping, *more: str) -> Step:

@@ -1,10 +1,10 @@
 """What is odd about rows that are valid: a total among the items, ids that nearly match, codes among the values."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
-from recompute.engine.database import identifier, identifiers, literal
+from recompute.engine.database import identifier, literal
 from recompute.errors import InputError, and_more, excerpt, listing, plural
-from recompute.importers.table.mapping import Mapped, Mapping
+from recompute.importers.table.mapping import Mapping
 
 SUMMARY = r"(?i)((grand |sub)?totals?|sum|mean|average|avg|overall|accuracy)( \w+)?:?"
 CODES = (-1, -9, -99, -100, -999, -9999, 999, 9999)
@@ -74,40 +74,3 @@ def codes(mapping: Mapping, staged: str) -> Iterator[str]:
                 f"otherwise from {low:g} to {high:g}. If that marks a failure, it must not be averaged.\n"
                 f"To leave it out, add {flag}=nullif({theirs}, {code})'."
             )
-
-
-def constant(mapping: Mapping, staged: str, made_up: Collection[str], derived: Collection[str]) -> dict[str, str]:
-    """For each scorer, or '' for all rows, why its values are the mapping's own and not the authors'."""
-    target, columns = mapping.target, mapping.columns
-    name = next(name for name in target.declared.measures if name in columns)
-    key = [n for n in (*target.schema.primary_key, *mapping.factors) if n in columns]
-    copied = [columns[n] for n in key if n not in mapping.factors and not columns[n].is_derived]
-    labels = {"_row", "joined._row"}.union(*(mapped.operand.inputs for mapped in copied))
-    cells = {column.name for column in mapping.scope.source.used.values() if column.role == "cell"} - {*derived}
-    series = [n for n in key if n not in ("item", target.input.counter)]
-
-    def reason(mapped: Mapped, scorer: str) -> str | None:
-        if mapped.operand.inputs <= labels | set(made_up):
-            return f"{name} takes nothing from the sources but the rows' names and places"
-        for other in target.declared.item_columns:
-            if other in columns and columns[other].operand.sql == mapped.operand.sql:
-                return f"{name} and {other} are the same column of the sources"
-        # A total from the top of a file, or from a joined summary, is spread over the rows as an expression's is.
-        may_be_spread = mapped.is_derived or not mapped.operand.inputs <= cells
-        is_number = target.schema.fields[name].type == "number"
-        if may_be_spread and is_number and _is_level(mapping, staged, name, series, scorer):
-            return f"the import gave {name} one value on all the rows of a figure"
-        return None
-
-    reasons = {scorer: reason(mapped, scorer) for scorer, mapped in (mapping.scorers or {"": columns[name]}).items()}
-    return {scorer: text for scorer, text in reasons.items() if text}
-
-
-def _is_level(mapping: Mapping, staged: str, name: str, series: list[str], scorer: str) -> bool:
-    """All right or all wrong can be true of a system. The same fraction on each of its items is a mean in disguise."""
-    value, only = identifier(name), f"where scorer = {literal(scorer)}" if scorer else ""
-    groups = f"select min({value}) as low, max({value}) as high, count({value}) as n from {staged} {only} " + (
-        f"group by {identifiers(series)}" if series else ""
-    )
-    test = "bool_and(low = high) and bool_or(n > 1 and low not in (0, 1))"
-    return bool(mapping.scope.database.rows(f"select {test} from ({groups})")[0][0])

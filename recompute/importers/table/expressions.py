@@ -23,6 +23,8 @@ _ON_TEXT = re.compile(
 _ON_NUMBERS = re.compile(
     r"[-+*/%^]|//|\*\*|abs|round.*|floor|ceil.*|trunc|sign|sqrt|exp|ln|log.*|pow.*|sum|avg|greatest|least"
 )
+_TEXT_TYPES, _NUMBER_TYPES = "varchar|text|string|json", r"\w*int(eger|\d*)|double|float|real|decimal|numeric"
+_AFTER_IN = re.compile(rb"\bin\s+$", re.IGNORECASE)
 _ORDERING = re.compile("COMPARE_(LESS|GREATER|(NOT_)?BETWEEN).*")
 
 
@@ -48,6 +50,8 @@ class Operand:
     # None for the result of an earlier expression, which has its type already.
     profile: Callable[[], Profile] | None = None
     is_list: bool = False
+    # For a cell that all the rows of a document share, the clauses that read it once.
+    shared: str | None = None
 
 
 class Expression:
@@ -96,7 +100,12 @@ class Expression:
         name, children = node.get("function_name", ""), list(operands(node))
         if operand := self._operand(node):
             self.inputs |= operand.inputs
-            self._edits[node["query_location"]] = (node["query_location_length"], self._cast(operand, want))
+            start, sql = node["query_location"], self._cast(operand, want)
+            is_searched = operand.is_list and _AFTER_IN.search(self._encoded[:start])
+            if is_searched and operand.shared and not self._is_nested and not self._bound:
+                # As a join. Otherwise each row would read the whole list again.
+                sql = f"(select unnest(coalesce({sql}, [null])) {operand.shared})"
+            self._edits[start] = (node["query_location_length"], sql)
             return
         if node["class"] == "STAR":
             raise InputError(f"{self._flag}: name each column; * stands for them only under --sql.")
@@ -111,7 +120,7 @@ class Expression:
             wants = [self._compared(children, is_ordered=bool(_ORDERING.fullmatch(node["type"])))] * len(children)
         elif _ON_NUMBERS.fullmatch(name):
             wants = [Want.NUMBER] * len(children)
-        elif _ON_TEXT.fullmatch(name) or self._is_cast_to_text(node):
+        elif _ON_TEXT.fullmatch(name) or _is_cast(node, _TEXT_TYPES):
             has_counts = name.startswith(("substr", "left", "right", "split_part", "lpad", "rpad"))
             wants = [Want.NATURAL if place and has_counts else Want.TEXT for place in range(len(children))]
         for child, wanted in zip(children, wants, strict=True):
@@ -130,11 +139,6 @@ class Expression:
         is_search = name in ("contains", "list_contains", "list_has", "list_position")
         return is_search and (holder := self._operand(children[0])) is not None and holder.is_list
 
-    def _is_cast_to_text(self, node: Node) -> bool:
-        return node["class"] == "CAST" and bool(
-            re.search('"(varchar|text|string|json)"', json.dumps(node | {"child": 0}).lower())
-        )
-
     def _kinds(self, node: Node) -> set[str]:
         """`number` or `text` for what is surely one; for a column, `numerals`, `words` or `mixed`."""
         if (operand := self._operand(node)) and operand.profile:
@@ -143,9 +147,11 @@ class Expression:
         if results := self._results(node):
             return set().union(*map(self._kinds, results))
         name, kind = node.get("function_name", ""), node.get("literal", {}).get("kind", "")
-        if kind == "STRING" or self._is_cast_to_text(node):
+        if kind == "STRING" or _is_cast(node, _TEXT_TYPES):
             return {"text"}
         if re.search("INT|NUM|DEC|DOUBLE|FLOAT", kind) or _ON_NUMBERS.fullmatch(name) or name in ("len", "length"):
+            return {"number"}
+        if _is_cast(node, _NUMBER_TYPES):
             return {"number"}
         if name == "nullif":
             return self._kinds(next(operands(node)))
@@ -194,6 +200,10 @@ class Expression:
                 f"a number. Say what it means, as in replace({name}, ',', '')::double for 1,250.5, or "
                 f"replace(replace({name}, '.', ''), ',', '.')::double for 1.250,5."
             )
+
+
+def _is_cast(node: Node, types: str) -> bool:
+    return node["class"] == "CAST" and bool(re.search(f'"({types})"', json.dumps(node | {"child": 0}).lower()))
 
 
 def _each(entries: str, template: str) -> str:

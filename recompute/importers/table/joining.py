@@ -48,16 +48,15 @@ def _refuse_unequal_ids(scope: Scope, joined: Source) -> None:
         c for c in source.cells if c.role == "cell" and re.fullmatch(f"item|{ID_LIKE.pattern}", plain_name(c.name))
     ):
         for theirs in joined.called(ours.name)[:1]:
-            in_use = dict(source.used), dict(joined.used)
-            first, second = f"source.{source.use(ours)}::varchar", f"joined.{joined.use(theirs)}::varchar"
+            with source.trying(), joined.trying():
+                first, second = f"source.{source.use(ours)}::varchar", f"joined.{joined.use(theirs)}::varchar"
+                steps = [*source.own_steps(), *joined.own_steps()]
             # Ids that the other file does not have at all, such as a request's, say nothing about the order.
             query = (
                 f"select source._part, source._row, {first}, {second} from source join joined on {same} "
                 f"where {first} != {second} and {first} in (select {second} from joined) order by all limit 1"
             )
-            found = scope.database.rows(chained([*source.own_steps(), *joined.own_steps()], query))
-            source.used, joined.used = in_use
-            for part, row, own, other in found:
+            for part, row, own, other in scope.database.rows(chained(steps, query)):
                 raise ShapeError(
                     f"{source.place(part, row)}: {ours.name} is {excerpt(own)}, but {excerpt(other)} in the "
                     f"same row of {joined.path}. Join them with --on {ours.name}, or row by row with --on _row."

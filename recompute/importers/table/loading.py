@@ -1,23 +1,20 @@
 """A source's files in the database, as they lie: one relation, with a row for each of theirs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
-from pathlib import Path
-
-import duckdb
 
 from recompute import limits
-from recompute.engine.database import Database, identifier, identifiers, literal, unglobbed
+from recompute.engine.database import Database, identifier, literal
 from recompute.engine.loading import read_parquet
 from recompute.errors import InputError, NotTextError
 from recompute.importers.batches import insert_rows
 from recompute.importers.files import TABLES
 from recompute.importers.recipe import Recipe
-from recompute.importers.spellings import trimmed
-from recompute.importers.table import documents, lines
+from recompute.importers.table import delimited, documents, lines
 from recompute.importers.table.source_file import SourceFile
 from recompute.tabular import PARQUET, WORKBOOKS
 from recompute.tabular.grids import Dialect, Grid, delimited_grid, workbook_grid
@@ -58,8 +55,8 @@ def load(
     loaded = Loaded(name, files)
     names = _Names(("_part", "_row", "_line", "_file", "_record", *loaded.captures))
     as_json, as_lines, scans = dict[int, SourceFile](), dict[int, SourceFile](), []
-    # Files with one header share a table.
-    tables: dict[tuple[str, ...], str] = {}
+    # Files that can be read together, by their dialect and header.
+    alike: dict[tuple[Dialect | None, tuple[tuple[str, str], ...]], dict[int, Grid]] = defaultdict(dict)
     for part, file in enumerate(files):
         if (recipe.lines or layout) and file.suffix not in (*PARQUET, *WORKBOOKS):
             as_lines[part] = file
@@ -71,8 +68,9 @@ def load(
             read = workbook_grid if file.suffix in WORKBOOKS else delimited_grid
             with _reading_grid(database, file):
                 grid = read(file.plain, str(file.given), likely, has_header=not recipe.no_header)
-                _cells(database, loaded, part, grid, names, tables)
-    scans += [f"from {table}" for table in tables.values()]
+                loaded.headers[part] = names.of(_describe(loaded, part, grid))
+            alike[grid.dialect, tuple(loaded.headers[part].items())][part] = grid
+    scans += [_cells(database, loaded, f"_{name}_{n}", grids) for n, grids in enumerate(alike.values())]
     if as_lines:
         scans.append(_lines(database, loaded, as_lines, names.of(layout or ["value"]), is_spaced=bool(layout)))
     loaded.is_json = bool(as_json)
@@ -135,45 +133,31 @@ def _reading_grid(database: Database, file: SourceFile) -> Iterator[None]:
         raise (error if file.suffix in TABLES else InputError(f"{error} {LINES}")) from None
 
 
-def _cells(
-    database: Database, loaded: Loaded, part: int, grid: Grid, names: _Names, tables: dict[tuple[str, ...], str]
-) -> None:
-    sheet, file = grid.sheet(), loaded.files[part].plain
+def _describe(loaded: Loaded, part: int, grid: Grid) -> Sequence[str]:
+    """Note what a grid says of its file, and return its header."""
+    sheet = grid.sheet()
     if len(sheet.header) > limits.COLUMNS:
         raise InputError(f"{sheet.path}: more than the limit of {limits.COLUMNS:,} columns.")
-    loaded.headers[part] = columns = names.of(sheet.header)
-    loaded.places[part] = lambda row: f"{sheet.counted_in} {next(islice(grid.sheet().rows, row - 1, None))[0]}"
+    unit = sheet.counted_in
+    loaded.places[part] = lambda row: f"{unit} {next(islice(grid.sheet().rows, row - 1, None))[0]}"
     loaded.notes += grid.notes
     loaded.doubts += grid.doubts
-    if (table := tables.get(tuple(columns))) is None:
-        table = tables[tuple(columns)] = f"_{loaded.name}_{len(tables)}"
-        cells = ", ".join(f"{identifier(name)} varchar" for name in columns)
+    return sheet.header
+
+
+def _cells(database: Database, loaded: Loaded, table: str, grids: Mapping[int, Grid]) -> str:
+    """What DuckDB cannot read, Python does, or it names the line."""
+    first, files = min(grids), {part: loaded.files[part].plain for part in grids}
+    columns, dialect = loaded.headers[first], grids[first].dialect
+    cells = ", ".join(f"{identifier(name)} varchar" for name in columns)
+    with _reading_grid(database, loaded.files[first]):
         database.rows(f"create or replace table {table} (_part integer, _row bigint, {cells})")
-    if grid.dialect:
-        # DuckDB refuses ragged rows and mixed line endings. Python's reader takes them, or names the line.
-        with suppress(duckdb.InvalidInputException):
-            database.rows(f"insert into {table} {_delimited_scan(file, grid.dialect, part, columns)}")
-            return
-    insert_rows(database, table, part, enumerate((cells for _, cells in sheet.rows), 1), sheet.path)
-
-
-def _delimited_scan(file: Path, dialect: Dialect, part: int, columns: Mapping[str, str]) -> str:
-    """Empty rows, and the header where it repeats, are no data."""
-    types = ", ".join(f"{literal(name)}: 'varchar'" for name in columns)
-    cells = ", ".join(f"nullif({trimmed(name)}, '') as {name}" for name in map(identifier, columns))
-    titles = literal([title or None for title in columns.values()])
-    # DuckDB allocates its whole buffer, however small the file.
-    line_bytes = min(limits.CSV_LINE_BYTES, file.stat().st_size + 64)
-    scan = (
-        f"read_csv({literal(unglobbed(file))}, auto_detect = false, header = {dialect.has_header}, "
-        f"columns = {{{types}}}, delim = {literal(dialect.separator)}, quote = {literal(dialect.quote)}, "
-        f"escape = {literal(dialect.quote)}, max_line_size = {line_bytes}, buffer_size = {2 * line_bytes}, "
-        "compression = 'none', hive_partitioning = false)"
-    )
-    return (
-        f"select {part}, row_number() over (), * from (select {cells} from {scan}) "
-        f"where coalesce({identifiers(columns)}) is not null and [{identifiers(columns)}] is distinct from {titles}"
-    )
+        is_read = dialect is not None and delimited.read_alike(database, table, files, dialect, columns)
+    for part, grid in () if is_read else grids.items():
+        with _reading_grid(database, loaded.files[part]):
+            sheet = grid.sheet()
+            insert_rows(database, table, part, enumerate((cells for _, cells in sheet.rows), 1), sheet.path)
+    return f"from {table}"
 
 
 def _create_view(database: Database, loaded: Loaded, scan: str) -> None:

@@ -42,7 +42,7 @@ class Mapping:
             self._copy(ours, theirs, is_wanted=ours in by or recipe.uses(ours))
         derived = {own_name(name) for name in recipe.derive} | ({"scorer", "score"} if recipe.scores else set())
         for name, theirs in by.items():
-            self._key(name, theirs or name, derived)
+            self._factor(name, theirs or name, derived)
         self._match(derived)
         for ours, text in recipe.derive.items():
             self.columns[own_name(ours)] = self._derived(text, f"--derive {ours}")
@@ -53,6 +53,11 @@ class Mapping:
     @property
     def inputs(self) -> set[str]:
         return {name for mapped in self.columns.values() for name in mapped.operand.inputs}
+
+    @property
+    def key(self) -> list[str]:
+        """Those of our columns that should tell the rows apart."""
+        return [name for name in (*self.target.schema.primary_key, *self.factors) if name in self.columns]
 
     def _expression(self, text: str, flag: str, want: Want = Want.RESULT) -> Expression:
         def find(name: str) -> Operand | None:
@@ -83,7 +88,7 @@ class Mapping:
         operand = self.scope.operand(source, column, keeps_type=True)
         self._set(name, operand, dict.fromkeys(column.parts, column) if source is self.scope.source else {})
 
-    def _key(self, name: str, theirs: str, derived: set[str]) -> None:
+    def _factor(self, name: str, theirs: str, derived: set[str]) -> None:
         ours = own_name(name)
         if name.startswith(JOINED) and not self.scope.source.called(bare := name.removeprefix(JOINED)):
             ours = own_name(bare)
@@ -164,7 +169,7 @@ class Mapping:
             self.is_summary = True
             self.columns["item"] = Mapped(Operand("item", literal(SUMMARY_ITEM), frozenset()), "item")
         for ours, mapped in list(self.columns.items()):
-            is_joined = any(name.startswith("joined.") for name in mapped.operand.inputs)
+            is_joined = any(name.startswith(JOINED) for name in mapped.operand.inputs)
             if (
                 mapped.operand.is_list
                 and is_joined

@@ -18,8 +18,7 @@ def steps(mapping: Mapping, planned: Source | int) -> list[Step]:
     if "status" not in target.schema.fields or "item" not in target.schema.fields or mapping.is_summary:
         raise InputError("--planned: these rows have no place for an item that is missing.")
     task = ["task"] if "task" in mapping.columns else []
-    series = [name for name in (*target.schema.primary_key, *mapping.factors) if name in mapping.columns]
-    series.remove("item")
+    series = [name for name in mapping.key if name != "item"]
     described = [name for name in target.declared.item_columns if name in mapping.columns]
     facts = [f"any_value({identifier(name)} order by _part, _row) as {identifier(name)}" for name in described]
     seen = Step("seen", select([*task, "trim(item::varchar) as item", *facts], "mapped", "group by all"))

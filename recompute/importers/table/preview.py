@@ -13,7 +13,6 @@ from recompute.importers.table.columns import Column
 from recompute.importers.table.loading import LINES
 from recompute.importers.table.outline import RowsAt, row_paths
 from recompute.importers.table.source import Source
-from recompute.importers.table.source_file import SourceFile
 
 MOST_COLUMNS = 30
 MOST_PATHS = 10
@@ -37,7 +36,7 @@ def contents(source: Source, paths: Sequence[RowsAt], rows: str | None) -> Itera
             above and "{" not in (rows or "")[:1]
         )
     if any(found.path != "." for found in paths):
-        yield f"In {usual_files(source)[0].name}, --rows can name these paths:"
+        yield f"In {source.files[usual_parts(source)[0]].name}, --rows can name these paths:"
         yield from (f"  {found.path}: {plural(found.count, 'row')}" for found in paths[:MOST_PATHS])
 
 
@@ -54,7 +53,7 @@ def samples(source: Source, column: Column) -> list[str]:
 
 def paths_in(source: Source) -> list[RowsAt]:
     """From the first of the usual files, if it is one JSON value. The likeliest is first."""
-    file = usual_files(source)[0].plain
+    file = source.files[usual_parts(source)[0]].plain
     if not source.loaded.is_json or file.stat().st_size > limits.JSON_LINE_BYTES:
         return []
     try:
@@ -64,11 +63,11 @@ def paths_in(source: Source) -> list[RowsAt]:
     return sorted(found, key=lambda at: (at.is_inner, not at.are_objects, -at.count))
 
 
-def usual_files(source: Source) -> list[SourceFile]:
-    """Those that have the commonest column. A folder of rows often holds a summary too."""
+def usual_parts(source: Source) -> list[int]:
+    """The files that have the commonest column. A folder of rows often holds a summary too."""
     own = [column.parts for column in source.columns.values() if column.role == "cell"]
     commonest = max(own, key=len, default=frozenset(range(len(source.files))))
-    return [source.files[part] for part in sorted(commonest)]
+    return sorted(commonest)
 
 
 def misread(source: Source, recipe: Recipe) -> str | None:

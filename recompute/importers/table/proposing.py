@@ -1,10 +1,10 @@
 """The command that would fit: guesses from the columns' names, for the user to check. None is acted on unasked."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, takewhile
-from pathlib import Path
+from itertools import combinations
 
 from recompute.importers.recipe import Recipe
 from recompute.importers.table import matching
@@ -13,11 +13,11 @@ from recompute.importers.table.numerals import profile
 from recompute.importers.table.preview import MOST_COLUMNS, SAMPLED_ROWS
 from recompute.importers.table.scope import Scope
 from recompute.importers.table.source import Source
-from recompute.importers.table.source_file import SourceFile
 from recompute.importers.targets import Target
 from recompute.tabular.sheet import plain_name
 
 GAP = "COLUMN"
+SAMPLED_FILES = 5
 # Models that are not the one under test.
 JUDGING = re.compile("judge|grade|eval|annot|rater|reward|ref|user|embed|base")
 
@@ -60,40 +60,45 @@ def proposal(
     return target, recipe
 
 
-def pattern_for(source: Source, files: Sequence[SourceFile], target: Target, recipe: Recipe) -> list[Path]:
-    """Where files differ in one stretch of their paths, the pattern that calls it the system."""
-    paths = [file.given.as_posix() for file in files]
-    has_system = "system" in matching.named(recipe) or matching.automatic(target, source, "system", ())
-    if len(paths) < 2 or source.loaded.captures or has_system or "system" not in target.schema.fields:
-        return []
-    before = re.sub(r"[^/_.-]*$", "", _common_start(paths))
-    after = re.sub(r"^[^/_.-]*", "", _common_start([path[len(before) :][::-1] for path in paths])[::-1])
-    middles = [path[len(before) : len(path) - len(after)] for path in paths]
-    depths = {middle.count("/") for middle in middles}
-    if not all(middles) or depths not in ({0}, {1}):
-        return []
-    pair = next((mark for mark in ("-vs-", "_vs_") if all(mark in middle for middle in middles)), None)
-    return [Path(before + "{system}" + ("/{task}" if depths == {1} else f"{pair}{{versus}}" if pair else "") + after)]
-
-
-def _common_start(texts: Sequence[str]) -> str:
-    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
-    return "".join(letters[0] for letters in alike)
-
-
 def _guesses(target: Target, recipe: Recipe, source: Source, joined: Source | None) -> dict[str, str]:
     found: dict[str, str] = {}
     names = {c.name: plain_name(c.name) for c in source.cells if c.role == "cell" and source.counts.keys() <= c.parts}
     names |= {f"joined.{c.name}": plain_name(c.name) for c in (joined.cells if joined else ()) if c.role == "cell"}
-    for ours in target.schema.fields:
+    # The item comes last, since it is judged with the other keys.
+    for ours in sorted(target.schema.fields, key=lambda name: name == "item"):
         if ours in matching.named(recipe) or matching.automatic(target, source, ours, recipe.columns.values()):
             continue
         free = {full: name for full, name in names.items() if full not in (*recipe.columns.values(), *found.values())}
-        if fitting := next(
-            _fitting(target, ours, free, is_listed=bool(source.steps) or bool(joined) or recipe.lines), None
-        ):
-            found[ours] = fitting
-    return found
+        fitting = list(_fitting(target, ours, free, is_listed=bool(source.steps) or bool(joined) or recipe.lines))
+        if ours == "item":
+            fitting = _likely_items(target, source, fitting, {**recipe.columns, **found})
+        if fitting:
+            found[ours] = fitting[0]
+    return {ours: found[ours] for ours in target.schema.fields if ours in found}
+
+
+def _likely_items(target: Target, source: Source, names: Sequence[str], given: Mapping[str, str]) -> list[str]:
+    """Judged by the first rows. Ids tell the rows apart with the other keys, and those that recur beat a request's."""
+    keys = [name for name in target.schema.primary_key if name != "item"]
+    others = [c for n in keys for c in matching.automatic(target, source, n, ()).values() if c.role == "cell"]
+    others += [column for name in keys if name in given and (column := source.find(given[name]))]
+    series = "".join(f", {sql}" for sql in {column.sql for column in others if "unnest(" not in column.sql})
+    ranks = {}
+    for name in names:
+        if (column := source.columns.get(name)) is None:
+            ranks[name] = (True, True)
+            continue
+        cells = (
+            f"select {column.sql} as id, (_part{series}, 0) as series from {source.relation} "
+            f"where _part < {SAMPLED_FILES} and _row <= {SAMPLED_ROWS}"
+        )
+        query = f"select count(*), count(distinct id), count(distinct (id, series)) from ({cells})"
+        rows, values, told = source.database.rows(query)[0]
+        # A column that is only named like an id, and has few values, is of something else, such as a system.
+        is_named = plain_name(name).rpartition(".")[2] in target.guesses("item")
+        if told == rows or values > (1 if is_named else math.sqrt(rows)):
+            ranks[name] = (told < rows, values == rows)
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def _fitting(target: Target, ours: str, free: dict[str, str], *, is_listed: bool) -> Iterator[str]:

@@ -36,15 +36,13 @@ def refuse_copies(mapping: Mapping, staged: str) -> None:
 
 def has_repeats(mapping: Mapping, staged: str) -> bool:
     """A quick test. Two keys with one hash would only cost the slower one."""
-    key = [name for name in (*mapping.target.schema.primary_key, *mapping.factors) if name in mapping.columns]
-    return not hashes_differ(mapping.scope.database, staged, identifiers(key) or "0")
+    return not hashes_differ(mapping.scope.database, staged, identifiers(mapping.key) or "0")
 
 
 def check(mapping: Mapping, staged: str) -> Iterator[str]:
     """Refuses repeats that cannot be an item's own, and yields what a reader should know of the others."""
     target, source, rows = mapping.target, mapping.scope.source, mapping.scope.database.rows
-    key = [name for name in (*target.schema.primary_key, *mapping.factors) if name in mapping.columns]
-    if "item" not in key:
+    if "item" not in (key := mapping.key):
         return
     found = rows(
         "select count(*), max(n), min(item), min([first, last]) filter (first != last), min(item) filter "
@@ -103,12 +101,10 @@ def _telling_apart(mapping: Mapping, key: list[str], most: int) -> list[str]:
     candidates = [c for c in source.cells if c.name not in meant and c.kind != "list"][:MOST_CANDIDATES]
     if not candidates:
         return []
-    in_use = dict(source.used)
-    extra = [f"{source.use(column)} as _other_{place}" for place, column in enumerate(candidates)]
-    scope.database.rows(
-        f"create or replace table _probe as {chained([*scope.steps(), mapped_step(mapping, *extra)], 'from mapped')}"
-    )
-    source.used = in_use
+    with source.trying():
+        extra = [f"{source.use(column)} as _other_{place}" for place, column in enumerate(candidates)]
+        probe = chained([*scope.steps(), mapped_step(mapping, *extra)], "from mapped")
+    scope.database.rows(f"create or replace table _probe as {probe}")
 
     def distinct(columns: list[list[str]]) -> list[int]:
         counts = ", ".join(f"count(distinct ({', '.join(names)}, 0))" for names in columns)

@@ -61,7 +61,15 @@ class Scope:
         sql = identifier(name) + ("" if is_text or is_list or keeps_type else "::varchar")
         if column.name == "_row" and not is_list:
             return Operand(name, identifier(name), frozenset([name]), None)
-        return Operand(name, sql, frozenset([name]), partial(self._profile, holder, column), is_list)
+        shared = None
+        if column.role == "outer" and holder is self.source:
+            same = (f"{holder.outer}.{key} = {self.relation}.{key}" for key in ("_part", "_document"))
+            shared = f"from {holder.outer} where {' and '.join(same)}"
+        return Operand(name, sql, frozenset([name]), partial(self._profile, holder, column), is_list, shared)
+
+    def holds_json(self, name: str) -> bool:
+        found = self.locate(name)
+        return found is not None and (found[1].kind == "object" or self.operand(*found).is_list)
 
     def unknown(self, flag: str, name: str) -> ShapeError:
         names = [c.name for c in self.source.cells] + [

@@ -7,10 +7,11 @@ from recompute.engine.guard import check_select
 from recompute.errors import InputError
 from recompute.importers.imported import Imported, Selection
 from recompute.importers.recipe import Recipe
-from recompute.importers.table import accounting, doubts, joining, planning, repeats
-from recompute.importers.table.composing import Composition, compose
+from recompute.importers.table import accounting, constants, doubts, joining, planning, repeats
+from recompute.importers.table.composing import compose
 from recompute.importers.table.mapping import Mapping
 from recompute.importers.table.own_select import OwnSelect
+from recompute.importers.table.query import chained
 from recompute.importers.table.scope import Scope, ShapeError
 from recompute.importers.table.source import Source
 from recompute.importers.targets import Target
@@ -33,16 +34,16 @@ def select_rows(
         with database.supervised(source.path, timed=False):
             origin.caveats += joining.unmatched(scope)
             mapping = Mapping(scope, target, recipe)
-            composition = compose(mapping, own.steps if own else [], planned)
-            origin.selects[target.name] = _guarded(database, composition, source.path)
+            *steps, last = compose(mapping, own.steps if own else [], planned)
+            origin.selects[target.name] = _guarded(database, chained(steps, last.sql, whole=True), source.path)
             # A view spares a large Parquet file a copy in memory.
-            is_copy = all(file.suffix in PARQUET for file in source.files) and len(composition.steps) == 2
+            is_copy = all(file.suffix in PARQUET for file in source.files) and len(steps) == 1
             is_copy = is_copy and not any(mapped.is_derived for mapped in mapping.columns.values())
-            database.rows(f"create {'view' if is_copy else 'table'} {relation} as {composition.sql()}")
+            database.rows(f"create {'view' if is_copy else 'table'} {relation} as {chained(steps, last.sql)}")
     except InputError as error:
         raise (ShapeError(*error.messages) if "Binder Error" in str(error) else error) from None
     with database.supervised(source.path, timed=False):
-        if planned is not None and (problems := list(planning.problems(mapping, composition.steps[:-1], planned))):
+        if planned is not None and (problems := list(planning.problems(mapping, steps, planned))):
             raise InputError(*problems)
         if own:
             origin.account.append(f"--sql gave {sum(source.counts.values()):,} rows.")
@@ -61,11 +62,8 @@ def select_rows(
         if has_repeats := repeats.has_repeats(mapping, staged):
             repeats.refuse_copies(mapping, staged)
             origin.caveats += repeats.check(mapping, staged)
-        origin.caveats += [
-            *doubts.near_twins(mapping, staged),
-            *doubts.codes(mapping, staged),
-        ]
-        origin.constants |= doubts.constant(mapping, staged, own.constants if own else (), own.derived if own else ())
+        origin.caveats += [*doubts.near_twins(mapping, staged), *doubts.codes(mapping, staged)]
+        origin.constants |= constants.reasons(mapping, staged, own)
         if origin.constants and planned is not None and "score" in mapping.columns:
             origin.lists_passes = database.rows(f"select bool_and(score = 1) from {staged}")[0][0] is True
         return has_repeats
@@ -87,9 +85,8 @@ def select_rows(
     )
 
 
-def _guarded(database: Database, composition: Composition, where: str) -> str:
+def _guarded(database: Database, sql: str, where: str) -> str:
     """The whole SELECT, once it is known to read the loaded files and nothing else."""
-    sql = composition.sql(whole=True)
     if not all(name.endswith("_files") and not schema for schema, name in check_select(database, sql, where).mentions):
         raise InputError(f"{where}: the flags may read the sources and nothing else.")
     return sql

@@ -1,6 +1,8 @@
 """A source's columns, as the flags name them, and the step of the SELECT that gives them."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from recompute.engine.database import Database, identifier
@@ -16,6 +18,8 @@ class Source:
     def __init__(self, database: Database, loaded: Loaded, rows: str | None) -> None:
         self.database, self.loaded, self.name, self.files = database, loaded, loaded.name, loaded.files
         self.relation, self.steps = f"{self.name}_files", list[Step]()
+        # The step with a row for each document, and the columns from its top.
+        self.outer = f"{self.name}_outer"
         # The columns that a pattern, a path or --wide has named, and those of them that the path has.
         self.names, self.path_names = list(loaded.captures), list[str]()
         self.columns: dict[str, Column] = {}
@@ -108,6 +112,13 @@ class Source:
         self.used[column.name] = column
         return identifier(column.name)
 
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Columns that are used only within this do not enter the import's SELECT."""
+        in_use = dict(self.used)
+        yield
+        self.used = in_use
+
     def values(self, column: Column) -> str:
         """SQL for the column alone, as `cell`."""
         relation = f"{self.name}_files" if column.role == "outer" else self.relation
@@ -120,10 +131,9 @@ class Source:
         cells = [identifier(c.name) if c.role == "outer" else aliased(c.sql, c.name) for c in used]
         steps, joins = list(self.steps), []
         if outer:
-            steps.append(
-                Step(f"{self.name}_outer", select(["_part", "_row as _document", *outer], f"{self.name}_files"))
-            )
-            joins.append(f"join {self.name}_outer using (_part, _document)")
+            steps.append(Step(self.outer, select(["_part", "_row as _document", *outer], f"{self.name}_files")))
+            joins.append(f"join {self.outer} using (_part, _document)")
+            cells.append("_document")
         own = select(["_part", "_row", "_file", *cells], self.relation, *joins)
         if self.exists:
             steps.append(Step(f"{self.name}_stacked", own))
