@@ -179,3 +179,12 @@ def test_a_large_table_s_alike_items_count_as_one_and_change_no_figure(tmp_path,
     assert patterns < 0.6 * items and weight == items and collapsed.keys() == plain.keys()
     for name, numbers in plain.items():
         assert collapsed[name] == pytest.approx(numbers, abs=1e-12), name
+
+
+def test_a_comparison_on_pass_k_says_whose_items_lack_epochs(tmp_path):
+    rows = [[system, item, epoch, item % 2] for system in "abc" for item in range(4) for epoch in (1, 2)][1:]
+    names = ("difference[system=b,versus=a,", "rank[system=c,", "difference[system=b,versus=c,")
+    claims = [(f"{name}of=pass_all,k=2]", "<9") for name in names]
+    found = audited(tmp_path, "system,item,epoch,score", rows, *claims)["claims"]
+    remark = "Some items of a have fewer than 2 scored epochs, and are left out."
+    assert [remark in str(claim) for claim in found] == [True, True, False]

@@ -97,3 +97,29 @@ def test_counting_a_part_of_a_large_table_gives_the_same_figures(tmp_path, monke
     for name in ("mean[system=9,task=1]", "pooled_mean[system=4]", "difference[system=9,versus=0,task=1]"):
         ends = f"[{whole[name]['low']:.15f}, {whole[name]['high']:.15f}]"
         assert verdict(root, f"s.{name}", f"{whole[name]['value']:.12f} {ends}")[0] == "confirmed"
+
+
+def imported_by(tmp_path, factor, *flags):
+    """Items 0 and 2 have the factor's value 2 and always pass; the others have 3, and item 1 passes once."""
+    rows = [
+        f"{item},{epoch},{int(item % 2 == 0 or item == epoch == 1)},{2 + item % 2}"
+        for item in range(4)
+        for epoch in (1, 2)
+    ]
+    (tmp_path / "rows.csv").write_text("\n".join([f"item,epoch,score,{factor}", *rows]))
+    return run("import", tmp_path / "rows.csv", "--into", tmp_path / "p", "--study", "s", *(flags or ("--by", factor)))
+
+
+@pytest.mark.parametrize("factor", ["k", "width", "cut", "level"])
+def test_a_factor_may_have_the_name_of_one_of_the_kit_s_keys(tmp_path, factor):
+    assert imported_by(tmp_path, factor).code == 0
+    for figure, printed in ((f"mean[{factor}=3]", "0.250"), ("pass_all[k=2]", "0.500"), ("pass_at[k=2]", "0.750")):
+        assert run("check", f"s.{figure}", printed, tmp_path / "p").out.startswith("confirmed")
+
+
+@pytest.mark.parametrize("factor", ["weight", "over", "runs"])
+def test_a_factor_with_a_reserved_name_is_refused_with_advice_that_works(tmp_path, factor):
+    refusal = imported_by(tmp_path, factor)
+    assert refusal.code == 2 and f"--column NAME={factor} --by NAME" in refusal.err
+    assert imported_by(tmp_path, factor, "--column", f"size={factor}", "--by", "size").code == 0
+    assert run("check", "s.mean[size=3]", "0.250", tmp_path / "p").out.startswith("confirmed")

@@ -12,7 +12,7 @@ from recompute.engine.counting import count
 from recompute.engine.database import identifier, literal
 from recompute.engine.figure import Figure
 from recompute.engine.grouping import Layout, layout_of
-from recompute.engine.keys import Keys, NoSuchFigure, key_text, variant_of, without
+from recompute.engine.keys import Keys, NoSuchFigure, key_number, key_text, variant_of, without
 from recompute.engine.lookup import Lookup, find_among, name_order
 from recompute.engine.metric import Metric, Rules
 from recompute.engine.runs import over_runs
@@ -42,14 +42,13 @@ class Calculator:
     def __init__(self, catalog: Catalog, metrics: Mapping[str, Sequence[Metric]]) -> None:
         self.catalog, self.metrics = catalog, metrics
         self.narrowing: Mapping[str, str] = {}
-        # For derived metrics, to keep what their figures share.
+        # For derived metrics and mistakes, to keep what their figures share.
         self.shared: dict[object, Any] = {}
         self._layouts: dict[tuple[Metric, str], Layout] = {}
         self._lookups: dict[tuple[object, ...], Lookup] = {}
         self._narrowed: dict[frozenset[tuple[str, str]], Calculator] = {}
         self._parts: set[str] = set()
         self._values: dict[tuple[str, str], list[str]] = {}
-        self._sizes: dict[str, int] = {}
 
     def figure(self, name: str, keys: Keys) -> Figure:
         """Raises NoSuchFigure, with a message that follows the figure's name."""
@@ -57,7 +56,10 @@ class Calculator:
         rules = first.rules
         if "runs" in keys and "epoch" in rules.row_keys:
             return over_runs(partial(self.figure, name), keys, self.values(rules.table, "epoch"))
-        if chosen := {key: keys[key] for key in rules.row_keys if key in keys}:
+        # A factor may have the name of a variant, such as `k` or `level`, and then gives way to it.
+        shapes = [*self.metrics[name], *self.metrics.get(keys.get("of", ""), ())]
+        variants = {key for shape in shapes for key in shape.keys}
+        if chosen := {key: keys[key] for key in rules.row_keys if key in keys and key not in variants}:
             self.check_values(rules.table, chosen)
             figure = self.narrowed({rules.table: _matching(chosen)}).figure(name, without(keys, *chosen))
             return replace(figure, keys=figure.keys | chosen)
@@ -104,7 +106,7 @@ class Calculator:
     def part_for(self, rules: Rules, keys: Keys) -> "Calculator":
         """A calculator that gives the same figure for these keys. In a large table, it counts only their rows."""
         chosen = {key: keys[key] for key in rules.separable if key in keys}
-        if not chosen or self._size(rules.table) < FEW_ROWS:
+        if not chosen or self.catalog.size(rules.table) < FEW_ROWS:
             return self
         self.check_values(rules.table, chosen)
         condition = _matching(without(chosen, "system"))
@@ -186,11 +188,13 @@ class Calculator:
             for row in rows:
                 yield variant_of(metric.keys, {n: text for n, text in zip(names, row, strict=True) if text is not None})
 
-    def _size(self, table: str) -> int:
-        if table not in self._sizes:
-            self._sizes[table] = self.catalog.rows(f"select count(*) from {self.catalog.keyed(table)}")[0][0]
-        return self._sizes[table]
-
 
 def _matching(keys: Keys) -> str:
-    return " and ".join(f"{identifier(key)} = {literal(value)}" for key, value in keys.items()) or "true"
+    return " and ".join(_equals(key, value) for key, value in keys.items()) or "true"
+
+
+def _equals(key: str, value: str) -> str:
+    if key_number(key, value) is None:
+        return f"{identifier(key)} = {literal(value)}"
+    # A key that compares as a number has one spelling, which need not be the column's.
+    return f"try_cast({identifier(key)} as double) = {literal(float(value))}"

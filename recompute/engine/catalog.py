@@ -17,8 +17,6 @@ from recompute.engine.loading import Table, load
 from recompute.engine.views import View, named_in
 from recompute.errors import InputError, reading, suggest
 
-Source = Table | View
-
 
 @dataclass(frozen=True)
 class Lineage:
@@ -48,6 +46,7 @@ class Catalog:
         self._created: set[tuple[str, str]] = set()
         self._creating: list[View] = []
         self._columns: dict[tuple[str, bool], dict[str, str]] = {}
+        self._sizes: dict[str, int] = {}
         self._lineages: dict[View, Lineage] = {}
         database.rows(f"create schema {identifier(study)}; create schema {identifier(self.schema)}")
 
@@ -66,6 +65,11 @@ class Catalog:
         """What to read, or to cut, for a table's systems, tasks and runs."""
         return self.withheld.get(name) or name
 
+    def size(self, table: str) -> int:
+        if table not in self._sizes:
+            self._sizes[table] = self.rows(f"select count(*) from {self.keyed(table)}")[0][0]
+        return self._sizes[table]
+
     def add_package_view(self, view: View) -> None:
         if other := self.tables.get(view.name) or self.package_views.get(view.name):
             raise InputError(f"{other.path or self.study}: the name {view.name} is taken by {view.where}.")
@@ -75,7 +79,7 @@ class Catalog:
         """The kit's views again, with some tables or views cut by a condition or replaced by a SELECT from `{rows}`."""
         narrow = copy.copy(self)
         narrow.schema, narrow._whole, narrow._conditions = f"{self.study}:{next(self._narrowings)}", self, conditions
-        narrow._creating = []
+        narrow._creating, narrow._sizes = [], {}
         self.database.rows(f"create schema {identifier(narrow.schema)}")
         return narrow
 
@@ -134,9 +138,9 @@ class Catalog:
                 self._alias(self.study, name, self.create(name))
 
     @property
-    def visible(self) -> dict[str, Source]:
+    def visible(self) -> dict[str, Table | View]:
         """What each name means to anybody else's SQL."""
-        own: dict[str, Source] = {**self.tables, **self.package_views}
+        own: dict[str, Table | View] = {**self.tables, **self.package_views}
         return own | {name: view for name, view in self.views.items() if name not in own}
 
     def require(self, name: str, where: str) -> None:
@@ -146,14 +150,14 @@ class Catalog:
     def select(self, query: View) -> Select:
         return check_select(self.database, query.sql, query.where)
 
-    def reads(self, query: View) -> dict[str, Source]:
+    def reads(self, query: View) -> dict[str, Table | View]:
         """The tables and views that a query rests on directly."""
         if query.from_package:
             names = self._resolve(self.select(query).reads, query.where)
         else:
             indirect = (name for source in query.made_from for name in self.reads(source))
             names = sorted({*self._mentions(query), *query.also_reads, *indirect})
-        known: Mapping[str, Source] = self.visible if self._sees_package(query) else {**self.tables, **self.views}
+        known: Mapping[str, Table | View] = self.visible if self._sees_package(query) else {**self.tables, **self.views}
         return {name: known[name] for name in names}
 
     def lineage(self, query: View) -> Lineage:

@@ -7,11 +7,12 @@ from dataclasses import replace
 from recompute import limits
 from recompute.engine import generated
 from recompute.engine.calculator import Calculator
-from recompute.engine.method import RESAMPLING_SETTINGS, Method
+from recompute.engine.method import Method
 from recompute.engine.metric import SELECTORS, Metric, Rules, parse_metric
 from recompute.engine.study import Study
 from recompute.engine.views import parse_view, read_views
 from recompute.errors import InputError, suggest
+from recompute.format.declarations import RESAMPLING_SETTINGS
 from recompute.format.names import NAME
 from recompute.format.schema import standard_schema
 from recompute.package.files import read_text
@@ -53,7 +54,12 @@ def factors_of(study: Study, method: Method) -> list[str]:
         return []
     free = [name for name in study.catalog.tables[table].schema.fields if name not in standard_schema(table).fields]
     for factor in factors:
-        if factor not in free or not re.fullmatch(r"\w+", factor) or factor in (*SELECTORS, "runs", "versus"):
+        if factor in (*SELECTORS, "runs", "versus", "over", "weight"):
+            raise InputError(
+                f"{study.declaration.path}, [{method.name}]: {factor} cannot be a factor, as figures use that name. "
+                f"Import the column under another: --column NAME={factor} --by NAME."
+            )
+        if factor not in free or not re.fullmatch(r"\w+", factor):
             raise InputError(
                 f"{study.declaration.path}, [{method.name}]: {factor} cannot be a factor, which is a column of "
                 f"{table} that the method does not read already. {suggest(factor, set(free) - {factor})}"

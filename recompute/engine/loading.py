@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, islice
 from pathlib import Path
 
 from recompute.engine.csv_cells import header_of, read_cells, rows_of
 from recompute.engine.database import Database, identifier, identifiers, literal, unglobbed
 from recompute.errors import InputError, and_more, excerpt, listing
-from recompute.format.schema import Field, Schema
+from recompute.format.schema import Field, Schema, standard_files, standard_schema
 from recompute.package.descriptor import Resource
 
 # DuckDB's casts are lenient: '1.5' becomes the integer 2, and '1_0' the number 10.
@@ -58,6 +59,18 @@ class Table:
         """The texts that mean null in its CSV."""
         null = self.parts[0].dialect.null
         return [*self.schema.missing_values, *([] if null is None else [null])]
+
+    @cached_property
+    def standard_fields(self) -> dict[str, Field]:
+        """Of a standard table. Not those whose name the package had given to its own column before the kit took it."""
+        added = {name.lower(): field.added for name, field in self.schema.fields.items()}
+        standard = standard_schema(self.name).fields
+        return {name: field for name, field in standard.items() if added.get(name, field.added) >= field.added}
+
+    def has(self, column: str) -> bool:
+        """Whether it has the column, and if the name is a standard one, in the standard meaning."""
+        is_standard_name = self.name in standard_files() and column in standard_schema(self.name).fields
+        return column in self.schema.fields and (not is_standard_name or column in self.standard_fields)
 
     def place(self, part: int, row: int) -> str:
         resource = self.parts[part]

@@ -15,7 +15,7 @@ from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
 from recompute.engine.study import Study
 from recompute.engine.views import View
-from recompute.format.declarations import RESAMPLING_SETTINGS as RESAMPLING_SETTINGS
+from recompute.format.declarations import RESAMPLING_SETTINGS
 from recompute.format.settings import Setting
 from recompute.statistics.sample import Statistic
 

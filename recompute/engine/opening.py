@@ -102,8 +102,9 @@ def _load_tables(study: Study, methods: Sequence[Method], problems: list[str], i
     study.catalog.boundary = methods[0].boundary(study) if methods else Boundary({})
     if not problems:
         problems += restore(study, methods)
+    rows = [method.inputs[0].name for method in methods]
     # Shortcuts and proofs of keys take the rows to be sound.
-    large = set() if problems else {name for name in inputs if _is_large(study, name, is_large)}
+    large = set() if problems else {name for name in rows if _is_large(study, name, is_large)}
     for method in methods:
         if method.inputs[0].name in large:
             study.catalog.views |= {view.name: view for view in method.shortcuts(study.kit)}
@@ -124,20 +125,13 @@ def _load_tables(study: Study, methods: Sequence[Method], problems: list[str], i
 def _is_large(study: Study, table: str, is_known: bool) -> bool:
     if not study.has(table) or study.catalog.tables[table].parts[0].provenance == REDUCED:
         return False
-    return bool(study.rows(f"select count(*) from {table}")[0][0] >= (1 if is_known else LARGE_TABLE_ROWS))
-
-
-def _standard_fields(table: Table, spec: Input) -> dict[str, Field]:
-    """Not those whose name the package had given to a column of its own before the kit took it."""
-    added = {name.lower(): field.added for name, field in table.schema.fields.items()}
-    standard = standard_schema(spec.name).fields
-    return {name: field for name, field in standard.items() if added.get(name, field.added) >= field.added}
+    return study.catalog.size(table) >= (1 if is_known else LARGE_TABLE_ROWS)
 
 
 def _check_standard_columns(table: Table, spec: Input | None) -> None:
     if spec is None:
         return
-    fields, standard = table.schema.fields, _standard_fields(table, spec)
+    fields, standard = table.schema.fields, table.standard_fields
     problems = [f"{table.path}: the column {name} is missing." for name in spec.columns if name not in fields]
     for name, field in fields.items():
         if name not in standard:
@@ -154,7 +148,7 @@ def _fields_to_check(table: Table, spec: Input | None, mistyped: Container[str])
     fields = list(table.schema.fields.values())
     fields += [replace(table.schema.fields[name], constraints={"required": True}) for name in table.schema.primary_key]
     if spec:
-        standard = _standard_fields(table, spec)
+        standard = table.standard_fields
         fields += [
             replace(field, constraints=standard[field.name].constraints) for field in fields if field.name in standard
         ]

@@ -15,7 +15,6 @@ from recompute.engine.metric import SELECTORS, Metric
 from recompute.engine.origin import Origin
 from recompute.engine.runs import RUNS
 from recompute.errors import InputError, suggest
-from recompute.format.schema import standard_files, standard_schema
 from recompute.package.declaration import Declaration
 from recompute.package.descriptor import Resource
 
@@ -45,7 +44,7 @@ class Study:
     @property
     def kit(self) -> "Study":
         """The study as a method sees it, with every name the kit's."""
-        return replace(self, package_metrics=Calculator(self.catalog, {}))
+        return replace(self, package_metrics=Calculator(self.catalog, {})) if self.package_metrics.metrics else self
 
     def narrowed(self, conditions: Mapping[str, str]) -> "Study":
         """The kit's views and figures, with some tables or views cut to the rows that meet a condition."""
@@ -64,11 +63,7 @@ class Study:
         return self.catalog.rows(sql)
 
     def has(self, table: str, column: str | None = None) -> bool:
-        """A column that a package had before the kit gave its name a meaning is the user's, and does not count."""
-        if (found := self.catalog.tables.get(table)) is None or column is None:
-            return found is not None
-        standard = standard_schema(table).fields.get(column) if table in standard_files() else None
-        return column in found.schema.fields and (not standard or found.schema.fields[column].added >= standard.added)
+        return table in self.catalog.tables and (column is None or self.catalog.tables[table].has(column))
 
     def has_rows(self, table: str, column: str | None = None) -> bool:
         """Whether it has them still, or only what `import --reduce` left of them."""

@@ -37,13 +37,13 @@ def model_titles(study: Study) -> Titles:
 
 
 def _titles(study: Study) -> tuple[Titles, list[str]]:
-    """Models outside the first one's population are marked, and a note says so."""
+    """Models outside the first population are marked, and a note says so."""
     titles = model_titles(study)
     listed = [row for row in study.rows("select model, population from padded_models") if row[0] in titles]
-    marked = {model: f"{titles[model]} †" for model, population in listed if population != listed[0][1]}
-    return titles | marked, [
-        f"† Not one of the models that are pooled under the name “{listed[0][1]}”."
-    ] if marked else []
+    first = next((population for _, population in listed if population), None)
+    marked = {model: f"{titles[model]} †" for model, population in listed if population != first}
+    notes = [f"† Not one of the models that are pooled under the name “{first}”."] if marked else []
+    return titles | marked, notes
 
 
 def _caption(study: Study, name: str, title: str) -> str:

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 from recompute.engine.figure import Figure
 from recompute.engine.metric import SELECTORS
-from recompute.engine.plot import DrawnTable, Plot, left_out
+from recompute.engine.plot import MOST_PANELS, DrawnTable, Plot, left_out
 from recompute.engine.printing import value
 from recompute.engine.study import Study
 from recompute.plotting.bars import axis, bar, hollow
 from recompute.plotting.series import best_first
 
-MOST_PANELS = 6
 MOST_ROWS = 30
 
 

@@ -69,7 +69,8 @@ class Compared(Derived):
         own = variant_of(self.keys, keys)
         name, weighting = self.averages.get(own["of"], (own["of"], own.get("weighting", "")))
         # Once all the rows have been read, a part of them would only be more work.
-        needed = {} if calculator.shared else keys if "versus" in keys else without(keys, "system")
+        has_read_all = any(isinstance(kept, Panel) for kept in calculator.shared.values())
+        needed = {} if has_read_all else keys if "versus" in keys else without(keys, "system")
         counter = calculator.part_for(self.rules, needed)
         base, variant = _base(counter, name, without(keys, *self.keys))
         named = self._named(calculator, counter.layout(base, variant).keys, base, keys)

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recompute.engine.database import identifier, literal
 from recompute.engine.figure import Figure
 from recompute.engine.method import INDEPENDENT
 from recompute.engine.metric import SELECTORS
@@ -20,6 +19,7 @@ from recompute.engine.mistakes import (
     valued,
 )
 from recompute.engine.study import Study
+from recompute.methods.scores.totals import same_keys
 from recompute.statistics.named import as_if_independent
 from recompute.statistics.textbook import normal_interval
 
@@ -41,9 +41,9 @@ def mistakes(study: Study, figure: Figure) -> Iterator[Mistake]:
     has_rows = study.has_rows("scores")
     is_dependent = figure.metric == "mean" and holds(study, "item_results where scored > 1 or cluster is not null")
     if has_rows and (figure.metric in ("stderr", "sd") or is_dependent) and not {"over", "runs"} & figure.keys.keys():
-        yield from _spreads(_rows_of(study, figure), figure)
+        yield from _spreads(study.narrowed(figure.narrowing), figure)
     if has_rows and figure.metric in ("pass_at", "pass_all") and "runs" not in figure.keys:
-        yield from _with_replacement(_rows_of(study, figure), figure)
+        yield from _with_replacement(study.narrowed(figure.narrowing), figure)
     yield from _failures(study, figure)
     yield from _averages(study, figure)
     yield from duplicates(study, figure, ROWS, SERIES)
@@ -98,7 +98,7 @@ def _averages(study: Study, figure: Figure) -> Iterator[Mistake]:
 
 def _other_items(study: Study, figure: Figure) -> Iterator[Mistake]:
     if "system" in figure.keys and holds(study, "item_overlaps"):
-        same = _same(figure).partition(" and ")[2]
+        same = same_keys(figure, ("task", "scorer"))
         for (everyone,) in remembered_rows(study, f"select all_items from item_overlaps where {same}"):
             if figure.metric == "mean" and figure.numerator is not None and figure.keys.keys() <= set(SELECTORS):
                 diluted = valued(figure, float(figure.numerator) / everyone)
@@ -113,24 +113,13 @@ def _other_items(study: Study, figure: Figure) -> Iterator[Mistake]:
         yield from on_rows(study, figure, "items", ROWS, {"only the items that every system has are used": common})
 
 
-def _rows_of(study: Study, figure: Figure) -> Study:
-    """Cut to the figure's epoch and factors."""
-    chosen = [key for key in figure.definition.rules.row_keys if key in figure.keys]
-    same = " and ".join(f"{identifier(key)} = {literal(figure.keys[key])}" for key in chosen)
-    return study.narrowed({"scores": same}) if same else study
-
-
-def _same(figure: Figure) -> str:
-    return " and ".join(f"{key} is not distinct from {literal(figure.keys.get(key))}" for key in SELECTORS)
-
-
 def _with_replacement(study: Study, figure: Figure) -> Iterator[Mistake]:
     k = int(figure.keys["k"])
     chance = f"1 - (1 - {{0}}) ^ {k}" if figure.metric == "pass_at" else f"{{0}} ^ {k}"
     ((by_item, overall),) = remembered_rows(
         study,
         f"select avg({chance.format('(passed / scored)')}), {chance.format('avg(passed / scored)')} "
-        f"from item_means where scored > 0 and {_same(figure)}",
+        f"from item_means where scored > 0 and {same_keys(figure)}",
     )
     if by_item is not None:
         yield Mistake("an item's k attempts are drawn with replacement", valued(figure, by_item), "replacement")
@@ -140,7 +129,7 @@ def _with_replacement(study: Study, figure: Figure) -> Iterator[Mistake]:
 
 
 def _spreads(study: Study, figure: Figure) -> Iterator[Mistake]:
-    same = _same(figure)
+    same = same_keys(figure)
     for scored, items, clusters in remembered_rows(
         study,
         f"select scored_rows, scored_items, cluster_count from series join series_errors using (series) where {same}",

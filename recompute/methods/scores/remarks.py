@@ -5,21 +5,39 @@ from collections.abc import Iterator
 
 from recompute.engine.database import literal
 from recompute.engine.figure import Figure
-from recompute.engine.metric import SELECTORS
+from recompute.engine.mistakes import remembered_rows
 from recompute.engine.study import Study
+from recompute.errors import excerpt, listing
+from recompute.methods.scores.totals import same_keys
+from recompute.methods.summaries import measured
 from recompute.statistics.rounding import rounded
 
 
 def remarks(study: Study, figure: Figure) -> Iterator[str]:
     """pass@k and pass^k leave out the items with fewer than k scored epochs, which need not be like the others."""
-    if figure.metric not in ("pass_at", "pass_all") or figure.value is None or "runs" in figure.keys:
+    if measured(figure) not in ("pass_at", "pass_all") or figure.value is None or figure.keys.keys() & {"runs", "item"}:
         return
-    k = int(figure.keys["k"])
-    same = " and ".join(f"{key} is not distinct from {literal(figure.keys.get(key))}" for key in SELECTORS)
-    rows = study.rows_behind(figure)
-    items = rows.rows(f"select scored, passed, sum(weight) from item_means where {same} group by all order by all")
+    remark = _on_comparison if "of" in figure.variant else _on_value
+    yield from remark(study, figure, int(figure.variant["k"]))
+
+
+def _on_comparison(study: Study, figure: Figure, k: int) -> Iterator[str]:
+    conditions = [f"scored < {k}", *(same_keys(figure, [key]) for key in ("task", "scorer") if key in figure.keys)]
+    if "versus" in figure.keys:
+        conditions.append(f"system in {literal([figure.keys['system'], figure.keys['versus']])}")
+    rows = study.rows_behind(figure) if "versus" in figure.keys else study.narrowed(figure.narrowing)
+    query = f"select distinct system from item_means where {' and '.join(conditions)} order by all"
+    if short := remembered_rows(rows, query):
+        systems = listing(excerpt(system) for (system,) in short)
+        yield f"Some items of {systems} have fewer than {k} scored epochs, and are left out."
+
+
+def _on_value(study: Study, figure: Figure, k: int) -> Iterator[str]:
+    items = study.rows_behind(figure).rows(
+        f"select scored, passed, sum(weight) from item_means where {same_keys(figure)} group by all order by all"
+    )
     total, short = sum(count for *_, count in items), sum(count for scored, _, count in items if scored < k)
-    if not short or "item" in figure.keys:
+    if not short:
         return
 
     def with_missing_epochs(*, passing: bool) -> str:

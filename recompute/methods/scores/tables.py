@@ -18,11 +18,10 @@ from recompute.engine.printing import (
 from recompute.engine.study import Study
 from recompute.methods import leaderboard
 from recompute.methods.leaderboard.printed import rank_interval
+from recompute.methods.summaries import Column
 
 MOST_FACTOR_VALUES = 30
 MOST_RANKED_BY_TASK = 100
-
-Column = Callable[[Figure], Cell | str]
 
 
 def tables(study: Study) -> Iterator[PrintedTable]:
@@ -115,9 +114,9 @@ def _passes(study: Study) -> PrintedTable:
         )
 
     # Partial scores that never reach the pass mark would fill the table with zeros.
-    has_repeats = study.rows("select max(epochs) > 1 and (max(passed_rows) > 0 or max(highest_score) = 0) from series")[
-        0
-    ][0]
+    [(has_repeats,)] = study.rows(
+        "select max(epochs) > 1 and (max(passed_rows) > 0 or max(highest_score) = 0) from series"
+    )
     passes = list(filter(is_repeated, study.figures("pass_at") if has_repeats else ()))
     columns = {
         "Items": lambda figure: counts(figure, "{1}"),

@@ -1,7 +1,11 @@
 """The step from rows to items: one query, whose way of adding depends on the scores."""
 
+from collections.abc import Iterable
+
 from recompute.engine.boundary import Boundary
 from recompute.engine.database import identifier, literal
+from recompute.engine.figure import Figure
+from recompute.engine.metric import SELECTORS
 from recompute.engine.study import Study
 from recompute.engine.views import View
 
@@ -62,6 +66,11 @@ def declared_scales(study: Study) -> View:
     names, marks = literal(list(scales)), literal([float(top) for top in scales.values()])
     sql = f"select unnest({names}::varchar[]) as named, unnest({marks}::double[]) as declared"
     return View("declared_scales", "One row per scorer whose full marks are declared.", sql)
+
+
+def same_keys(figure: Figure, keys: Iterable[str] = SELECTORS) -> str:
+    """A condition for the rows of a figure's series."""
+    return " and ".join(f"{key} is not distinct from {literal(figure.keys.get(key))}" for key in keys)
 
 
 def has_patterns(study: Study) -> bool:
