@@ -9,7 +9,7 @@ from recompute.engine.boundary import Boundary
 from recompute.engine.figure import Figure
 from recompute.engine.keys import Keys
 from recompute.engine.metric import Metric, read_metrics
-from recompute.engine.mistakes import Mistake as Mistake
+from recompute.engine.mistakes import Mistake
 from recompute.engine.plot import Plot
 from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from recompute.engine.figure import Figure
 from recompute.engine.keys import Keys
-from recompute.engine.method import Finding, Input, Method, Mistake
+from recompute.engine.method import Finding, Input, Method
+from recompute.engine.mistakes import Mistake
 from recompute.engine.plot import Plot
 from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source

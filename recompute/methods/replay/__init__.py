@@ -9,7 +9,8 @@ from typing import ClassVar
 from recompute.engine.boundary import Boundary
 from recompute.engine.explanation import outcomes
 from recompute.engine.figure import Figure
-from recompute.engine.method import OVER_PLANNED, Finding, Input, Method, Mistake
+from recompute.engine.method import OVER_PLANNED, Finding, Input, Method
+from recompute.engine.mistakes import Mistake
 from recompute.engine.plot import Plot
 from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source

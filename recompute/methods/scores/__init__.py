@@ -8,8 +8,9 @@ from typing import ClassVar
 from recompute.engine.boundary import Boundary
 from recompute.engine.figure import Figure
 from recompute.engine.keys import Keys
-from recompute.engine.method import ITEM_SETTINGS, Finding, Input, Method, Mistake
+from recompute.engine.method import ITEM_SETTINGS, Finding, Input, Method
 from recompute.engine.metric import Metric
+from recompute.engine.mistakes import Mistake
 from recompute.engine.plot import Plot
 from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
