@@ -50,10 +50,11 @@ class Layout:
     def column(self, name: str, absent: str) -> str:
         return name if name in self.types and name not in self.keys else absent
 
-    def total(self, name: str, times: str = "") -> str:
-        """SQL for a column's sum. Floats are added in a fixed order, so that threads cannot reach the last digit."""
-        term = f"{name} * {times}" if times else name
-        return f"fsum({term} order by {term})" if self.types[name] in ("DOUBLE", "FLOAT") else f"sum({term})"
+    def total(self, name: str, term: str = "") -> str:
+        """SQL to sum a column, or a term of its type. Floats are sorted, so threads cannot reach the last digit."""
+        if self.types[name] in ("DOUBLE", "FLOAT"):
+            return f"list_aggregate(list_sort(list({term or name})), 'fsum')"
+        return f"sum({term or name})"
 
 
 def layout_of(catalog: Catalog, metric: Metric) -> Layout:
@@ -68,12 +69,12 @@ def totals_sql(sql: str, layout: Layout, keys: Sequence[str], *, is_in_order: bo
     """For a ratio. Units in order keep their places; otherwise those with equal totals become one pattern."""
 
     def total(name: str) -> str:
-        added = layout.total(name, "weight" if layout.has_items else "")
-        return f"({added} filter (numerator is not null and denominator is not null))::double"
+        term = f"{name} * weight" if layout.has_items else name
+        return layout.total(name, f"if(numerator is not null and denominator is not null, {term}, null)") + "::double"
 
     cluster = layout.column("cluster", "null")
     pooled = "".join(f"{identifier(key)}, " for key in layout.keys if key not in keys)
-    item = f"concat_ws(' ', 'item', {pooled}item)" if is_in_order else "null::varchar"
+    item = f"concat_ws(' ', 'item', {pooled}item)"
     return TOTALS.format(
         sql=sql,
         by="".join(f"{identifier(key)}, " for key in keys),
@@ -82,7 +83,7 @@ def totals_sql(sql: str, layout: Layout, keys: Sequence[str], *, is_in_order: bo
         facts="bool_or(is_repeated) as is_repeated, max(full_marks) as full_marks",
         weight=layout.column("weight", "1"),
         is_alone=f"{cluster} is null" if layout.has_items else "false",
-        place=f"coalesce('cluster ' || {cluster}, {item})" if layout.has_items else "cluster",
+        place=f"coalesce('cluster ' || {cluster}, {item})" if layout.has_items and is_in_order else cluster,
         numerator=total("numerator"),
         denominator=total("denominator"),
         # Among items, a weight inside a cluster counts its rows. Otherwise it counts clusters that are alike.

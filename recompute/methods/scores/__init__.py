@@ -15,7 +15,7 @@ from recompute.engine.plot import Plot
 from recompute.engine.printing import PrintedTable
 from recompute.engine.source import Source
 from recompute.engine.study import Study
-from recompute.engine.views import View, read_views
+from recompute.engine.views import View
 from recompute.format.settings import Setting
 from recompute.methods import leaderboard
 from recompute.methods.leaderboard.plots import task_plot
@@ -59,7 +59,7 @@ class Scores(Method):
         return [totals.weighted_scores(study), totals.item_sums(study), totals.declared_scales(study)]
 
     def shortcuts(self, study: Study) -> Iterable[View]:
-        return read_views(self.folder / "shortcuts") if totals.has_patterns(study) else ()
+        return totals.shortcuts(study)
 
     def problems(self, study: Study) -> Iterable[str]:
         return consistency.problems(study)

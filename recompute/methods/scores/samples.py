@@ -5,7 +5,8 @@ from recompute.engine.source import Source, present
 from recompute.engine.study import Study
 from recompute.methods.leaderboard.samples import paired_sources
 
-ITEMS = "select * from item_scores join series_names using (series)"
+# In a reduced study these are patterns and not items, and reading `scores` says that the rows were not kept.
+ITEMS = "select * from (from item_results where exists (from scores)) join series_names using (series)"
 
 
 def sources(study: Study, figure: Figure) -> list[Source] | None:

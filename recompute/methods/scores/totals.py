@@ -1,34 +1,34 @@
 """The step from rows to items: one query, whose way of adding depends on the scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
 from recompute.engine.boundary import Boundary
 from recompute.engine.database import identifier, literal
 from recompute.engine.figure import Figure
 from recompute.engine.metric import SELECTORS
 from recompute.engine.study import Study
-from recompute.engine.views import View
+from recompute.engine.views import View, read_views
 
 # Beyond this, sums of squares could overflow.
 LARGEST_SCORE = 1e50
 
 ITEM_TOTALS = """\
 select
-    system,
-    task,
-    scorer,
+    {series},
     {item} as item,
     {cluster} as cluster,
     count(*) as planned,
     count(score) as scored,
-    count(*) filter (score >= {pass_score}) as passed,
+    count(if(score >= {pass_score}, 1, null)) as passed,
     coalesce({total}, 0) as total,
     min(score) as lowest,
     max(score) as highest,
     bit_count(bit_or(if(epoch between 0 and 62, 1::bigint << epoch, 0))) as distinct_epochs,
     max(weight) as weight
 from weighted_scores as attempt
-group by system, task, scorer, attempt.item{factors}"""
+group by {present}attempt.item{factors}"""
 
 
 def weighted_scores(study: Study) -> View:
@@ -48,7 +48,11 @@ def item_sums(study: Study) -> View:
         pass_score, factors = (study.settings["scores"][name] for name in ("pass_score", "factors"))
         by = "".join(f", attempt.{identifier(factor)}" for factor in factors)
         cluster = "min(cluster)" if study.has("scores", "cluster") else "null::varchar"
+        # Grouping by a column of nulls costs as much as by any other.
+        present = [key for key in SELECTORS if study.has("scores", key)]
         return ITEM_TOTALS.format(
+            series=",\n    ".join(key if key in present else f"null::varchar as {key}" for key in SELECTORS),
+            present="".join(f"{key}, " for key in present),
             # An item counts once under each value of a factor, and all of those are drawn together.
             item=f"[attempt.item{by}]::varchar" if factors else "item",
             cluster=f"coalesce({cluster}, [task, attempt.item]::varchar)" if factors else cluster,
@@ -73,9 +77,15 @@ def same_keys(figure: Figure, keys: Iterable[str] = SELECTORS) -> str:
     return " and ".join(f"{key} is not distinct from {literal(figure.keys.get(key))}" for key in keys)
 
 
-def has_patterns(study: Study) -> bool:
-    """Whether many items are likely to have the same results, and one may then be drawn in place of another."""
-    return study.settings["scores"]["resampler"] == "multinomial" and not _is_clustered(study) and _is_coarse(study)
+def shortcuts(study: Study) -> Iterator[View]:
+    """Where many items have the same results and one may be drawn in place of another, the totals count one for all."""
+    if study.settings["scores"]["resampler"] == "multinomial" and not _is_clustered(study) and _is_coarse(study):
+        yield from read_views(Path(__file__).parent / "shortcuts")
+        for name in ("item_means", "mean_patterns", "pass_patterns", "planned_means", "series"):
+            view = study.catalog.views[name]
+            collapsed = replace(view, source=view.sql.replace("item_results", "collapsed_item_results"))
+            # A figure may name an item, so item_means itself stays.
+            yield replace(collapsed, name="collapsed_item_means") if name == "item_means" else collapsed
 
 
 def _is_clustered(study: Study) -> bool:

@@ -1,6 +1,5 @@
 -- One row per system, task, scorer and item, with the mean of its scored epochs.
 select
-    series,
     system,
     task,
     scorer,

@@ -5,7 +5,7 @@ with contests as (
     select series, min(series) over (partition by task, scorer) as contest from series_names
 ),
 each_item as (
-    select contest, item, sum(hash(hash(series, scored, passed, mean))) as checksum
+    select contest, item, sum(hash(hash(series, planned, scored, passed, total, lowest, highest))) as checksum
     from item_results
     join contests using (series)
     group by contest, item

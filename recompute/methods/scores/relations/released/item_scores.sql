@@ -1,4 +1,5 @@
 -- One row per series and item, with the mean of its scored epochs.
-select * exclude (weight) from item_results
--- Without weights it is right only while the study has its rows, which the condition makes sure of.
-where exists (from scores)
+select names.series, totals.* exclude (system, task, scorer), total / nullif(scored, 0) as mean
+from item_totals as totals
+join series_names as names
+    on (totals.system, totals.task, totals.scorer) is not distinct from (names.system, names.task, names.scorer)
