@@ -193,18 +193,11 @@ def test_proposals_are_written_and_check_nothing_until_taken(audited, tmp_path):
     written = {row["label"]: row["means"] for row in csv.DictReader((tmp_path / "labels.csv").open())}
     assert written == {"MBPP test": "[task=mbpp]", "Ours": "[system=beta]", "'=Other": ""}
     again = audited(text, strict=False)
-    assert marks(again) == "cuuucuuu" and "line 2 (and 1 more proposal): not used" in again.unused_labels[0]
+    assert marks(again) == "ccccccuu"
+    assert "line 2 (and 1 more proposal): used, but marked unreviewed" in again.unused_labels[0]
     reviewed = re.sub(r"unreviewed.*", "", (tmp_path / "labels.csv").read_text())
-    assert marks(audited(text, reviewed)) == "ccccccuu"
-
-
-def test_a_second_run_does_not_confirm_swapped_rows_by_a_guess_from_their_values(audited, tmp_path):
-    text = TABLE.replace("*Beta*", "Baseline").replace("gamma†", "Ours")
-    assert [marks(audited(text, strict=False)) for _ in range(2)] == ["ccuuuu"] * 2
-    with mock.patch("typer.prompt", side_effect=["y", "n"]):
-        assert marks(audited(text, ask=Questions().ask)) == "ccccuu"
-    rows = csv.DictReader((tmp_path / "labels.csv").open())
-    assert {row["label"]: row["why"].startswith("unreviewed") for row in rows} == {"Baseline": False, "Ours": True}
+    taken = audited(text, reviewed)
+    assert (marks(taken), taken.unused_labels) == ("ccccccuu", [])
 
 
 @pytest.mark.parametrize(

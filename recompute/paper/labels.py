@@ -54,10 +54,10 @@ class Entry:
 
 
 class Labels:
-    def __init__(self, entries: Iterable[Entry] = (), waiting: Sequence[str] = ()) -> None:
+    def __init__(self, entries: Iterable[Entry] = (), unreviewed: Sequence[str] = ()) -> None:
         self.entries = list(entries)
-        # The places of the proposals that nobody has taken.
-        self.waiting = waiting
+        # The places of the proposals that stand as the audit wrote them.
+        self.unreviewed = unreviewed
         # Each part of a cell is labelled with what it means.
         parts = [Entry(str(each), each, entry.table) for entry in self.entries for each in entry.meaning.each]
         self._by_table = {
@@ -116,18 +116,17 @@ def _separated(text: str) -> list[str]:
 
 
 def read_labels(file: Path) -> Labels:
-    """A row whose `means` is empty has not been answered, and says nothing. Nor does an unreviewed proposal."""
+    """A row whose `means` is empty has not been answered, and says nothing."""
     sheet = read_sheet(file, [["label"], ["means"]], as_displayed=True)
     places = {name: sheet.column(name) for name in COLUMNS}
     entries: dict[tuple[str, str], Entry] = {}
-    waiting = []
+    unreviewed = []
     for number, cells in sheet.rows:
         label, means, table, part, why = ("" if place is None else unguarded(cells[place]) for place in places.values())
         if not means and not part:
             continue
-        if _is_unreviewed(why):
-            waiting.append(sheet.place(number))
-            continue
+        if why.lower().startswith(UNREVIEWED):
+            unreviewed.append(sheet.place(number))
         if not label:
             raise InputError(f"{sheet.place(number)}: the label is empty.")
         label = SECOND_NUMBER if label in ("+/-", "+-", r"\pm") else label
@@ -136,11 +135,7 @@ def read_labels(file: Path) -> Labels:
             raise InputError(f"{entry.meaning.place}: {excerpt(label)} already means {first.meaning}.")
         if len(entries) > limits.CLAIMS:
             raise InputError(f"{sheet.path}: more than the limit of {limits.CLAIMS:,} labels.")
-    return Labels(entries.values(), waiting)
-
-
-def _is_unreviewed(why: str) -> bool:
-    return why.lower().startswith(UNREVIEWED)
+    return Labels(entries.values(), unreviewed)
 
 
 def table_number(text: object) -> str:
@@ -157,8 +152,7 @@ def add_labels(file: Path, proposals: Iterable[Proposal]) -> None:
     answered = {(row["label"], row["table"]) for row in added}
 
     def is_replaced(row: dict[str, str]) -> bool:
-        is_open = not row["means"] or _is_unreviewed(row.get("why", ""))
-        return is_open and (row["label"], row.get("table", "")) in answered
+        return not row["means"] and (row["label"], row.get("table", "")) in answered
 
     kept: list[dict[str, str]] = []
     header = ["label", "means", "table", "why"]

@@ -89,7 +89,7 @@ class PaperAudit(AuditResult):
     document: Document
     tables: list[BoundTable] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
-    # Of rows of the labels file that bind nothing, why.
+    # A sentence on each row of the labels file that binds nothing, and one on those that are still guesses.
     unused_labels: list[str] = field(default_factory=list)
     # The labels file that this audit wrote, with its proposals.
     written: Path | None = None

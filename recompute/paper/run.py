@@ -21,6 +21,10 @@ from recompute.paper.splitting import Split, split
 from recompute.paper.unbinding import unbind_conflicts
 from recompute.paper.vocabulary import Vocabulary
 
+STILL_A_GUESS = (
+    "used, but marked unreviewed. A guess from the values cannot show swapped rows: check it, and empty its `why` cell."
+)
+
 # Given the proposals and the file for the answers, returns those that the user takes, as they are or changed.
 Ask = Callable[[Sequence[Proposal], Path], list[Proposal]]
 
@@ -73,7 +77,7 @@ def audit_paper(
         add_labels(file, taken)
         result = audit()
     if labels and not labels.exists():
-        # A guess that was made from the values would confirm them, so the next run must not take it by itself.
+        # A guess that was made from the values would confirm them, so each run that takes it says so.
         guesses = [replace(each, why=f"{UNREVIEWED}: {each.why}") if each.means else each for each in result.proposals]
         add_labels(labels, [replace(each, means="", why="") for each in guesses] if ask else guesses)
         result.written = labels
@@ -87,12 +91,12 @@ def labels_file(workspace: Workspace, paper: Path) -> Path:
 def checked_labels(
     labels: Labels, document: Document, workspace: Workspace, studies: Sequence[Study]
 ) -> tuple[Labels, list[str]]:
-    """With a sentence for each row that binds nothing. One file may serve several papers, so that is no error."""
+    """With a sentence on guesses, and on each row that binds nothing. One file may serve several papers."""
     unused = {id(entry): sentence for entry, sentence in labels.unused(document)}
     notes = list(unused.values())
-    if labels.waiting:
-        others = and_more(len(labels.waiting), "proposal")
-        notes.insert(0, f"{labels.waiting[0]}{others}: not used. To take a proposal, empty its `why` cell.")
+    if labels.unreviewed:
+        others = and_more(len(labels.unreviewed), "proposal")
+        notes.insert(0, f"{labels.unreviewed[0]}{others}: {STILL_A_GUESS}")
     return Labels(e if id(e) in unused else _checked(e, workspace, studies) for e in labels.entries), notes
 
 

@@ -17,8 +17,6 @@ from recompute.scan.where import Where, Words, names_of
 DISTINCTIVE_DIGITS = 3
 # The most characters between a value and its spread or interval.
 NEAREST_SECOND = 30
-# Number words that prose uses without counting anything: "none of this", "one might".
-_IDIOM = re.compile(r"(?:none|one|once|twice)\b(?! (?:out )?of (?:the )?\d)", re.IGNORECASE)
 
 
 def is_distinctive(claim: Claim) -> bool:
@@ -75,7 +73,7 @@ class Finder:
         rows = frozenset(self._rows.intersection(where.pieces))
         key = claim.printed, claim.scale, where.quotation, where.row, where.column, where.line, sections, rows
         if key not in self._homes:
-            found = [n for n in self._narrowed(claim, where) if where.is_pinned or not self._is_idiom(claim, n)]
+            found = self._narrowed(claim, where)
             if rows:
                 found = [n for n in found if n.block.cell is None or rows & _names(n.block.row)] or found
             by_section = self._by_section(found, sections, may_stray=where.is_pinned or is_distinctive(claim))
@@ -111,14 +109,7 @@ class Finder:
         others = self._spelt.get(spelling(printed), []) if printed else []
         if other := next((n for n in others[:100] if n.is_listed), None):
             return f"it is not where the claim says, though {self.manuscript.name_of(other.place)} has {other.text}"
-        if word := next((n for n in others[:100] if self._is_idiom(claim, n)), None):
-            return f"if it is the “{word.text}” of {self.manuscript.name_of(word.place)}, quote the words around that"
         return "it is not in the manuscript"
-
-    def _is_idiom(self, claim: Claim, numeral: Numeral) -> bool:
-        """Unless the claim has the very word."""
-        idiom = _IDIOM.match(self.manuscript.text, numeral.start)
-        return idiom is not None and idiom.end() >= numeral.end and words(claim.printed) != words(numeral.text)
 
     def _has_other_number(self, claim: Claim, quotation: str) -> bool:
         """The quoted words still stand, around another number."""
