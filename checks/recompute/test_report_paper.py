@@ -110,4 +110,4 @@ def test_any_cell_opens_and_the_paper_s_text_stays_text(root):
 
 def test_a_row_of_the_labels_file_that_binds_nothing_is_shown(root):
     (labels := root / "labels.csv").write_text("label,means\nAbsent,[system=a]\n")
-    assert re.search("labels file were not used:.*Absent", report(root, "--labels", labels).text)
+    assert re.search("labels file need a look:.*Absent", report(root, "--labels", labels).text)

@@ -50,12 +50,13 @@ def item_sums(study: Study) -> View:
         cluster = "min(cluster)" if study.has("scores", "cluster") else "null::varchar"
         # Grouping by a column of nulls costs as much as by any other.
         present = [key for key in SELECTORS if study.has("scores", key)]
+        task = "task" if "task" in present else "null"
         return ITEM_TOTALS.format(
             series=",\n    ".join(key if key in present else f"null::varchar as {key}" for key in SELECTORS),
             present="".join(f"{key}, " for key in present),
             # An item counts once under each value of a factor, and all of those are drawn together.
             item=f"[attempt.item{by}]::varchar" if factors else "item",
-            cluster=f"coalesce({cluster}, [task, attempt.item]::varchar)" if factors else cluster,
+            cluster=f"coalesce({cluster}, [{task}, attempt.item]::varchar)" if factors else cluster,
             factors=by,
             pass_score=1 if pass_score is None else literal(float(pass_score)),
             total="sum(score)" if _is_coarse(study) else "list_sum(list_sort(list(score)))",
