@@ -217,6 +217,7 @@ def test_proposals_are_written_and_check_nothing_until_taken(audited, tmp_path):
 def test_a_paper_has_passed_only_if_no_number_of_its_tables_is_left(audited, text, opening):
     result = audited(text)
     assert result.exit_code == 0 and headline(result).startswith(opening)
+    assert audited(text, "label,means\n", strict=True).exit_code == (0 if opening.startswith("Passed") else 1)
 
 
 def test_tables_agree_on_scores_of_0_to_100_with_or_without_the_sign(tmp_path):

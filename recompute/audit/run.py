@@ -59,7 +59,8 @@ class AuditResult(Checking):
             return 2
         if self.damage or any(v.verdict == DIFFERS and not v.is_accepted for v in self.verdicts):
             return 1
-        return int(self.is_strict and any(v.verdict in (DIFFERS, NOT_RECOMPUTABLE) for v in self.verdicts))
+        is_unsettled = self.is_partial or any(v.verdict in (DIFFERS, NOT_RECOMPUTABLE) for v in self.verdicts)
+        return int(self.is_strict and is_unsettled)
 
     def as_json(self) -> dict[str, object]:
         return {

@@ -16,7 +16,7 @@ HERE = Path()
 PackageArgument = Annotated[Path, typer.Argument(help="A package's folder, or its datapackage.json.")]
 StudyOption = Annotated[str | None, typer.Option("--study", help="Only this study.")]
 ClaimsOption = Annotated[Path | None, typer.Option(help="A claims file to check in place of the package's own.")]
-StrictOption = Annotated[bool, typer.Option("--strict", help="Also fail on accepted and not recomputable claims.")]
+StrictOption = Annotated[bool, typer.Option("--strict", help="Also fail on accepted and unchecked numbers.")]
 PaperOption = Annotated[
     Path | None, typer.Option(help="Check the tables of this Markdown, LaTeX, PDF, HTML, docx, CSV, xlsx or JSON file.")
 ]
