@@ -110,12 +110,13 @@ class Database:
     @contextmanager
     def supervised(self, where: str, *, timed: bool = True) -> Iterator[None]:
         """Run somebody else's SQL: a failure becomes a message, and a runaway is stopped."""
-        watchdog = Watchdog(where, self.origin._seconds, self.connection.interrupt, self._scratch.cleanup)
+        seconds, interrupt = self.origin._seconds, self.connection.interrupt
+        watchdog = Watchdog(where, seconds, interrupt, self._scratch.cleanup) if timed else None
         try:
-            with progress.step(where, self.connection.query_progress), watchdog if timed else nullcontext():
+            with progress.step(where, self.connection.query_progress), watchdog or nullcontext():
                 yield
         except duckdb.InterruptException:
-            if watchdog.complaint is None:
+            if watchdog is None or watchdog.complaint is None:
                 raise KeyboardInterrupt from None
             # A package may hold a thousand runaways, and each must not cost the whole limit.
             self.origin._seconds = min(self.origin._seconds, 1)

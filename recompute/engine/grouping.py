@@ -14,28 +14,21 @@ MEASURES = frozenset(
 # In a package's SQL, these are keys like any other.
 KIT_MEASURES = MEASURES | {"item", "full_marks", "is_repeated"}
 
-# A row per figure, which lists [numerator, denominator, how many units] in the order that the resampler defines.
-TOTALS = """
-with counted as (
-    select {by}numerator, denominator, {is_repeated} as is_repeated, {full_marks} as full_marks, {weight} as weight,
-        {is_alone} as is_alone, {place} as place
-    from (\n{sql}\n)
-),
-units as (
-    select {by}place, {numerator} as numerator, {denominator} as denominator, {facts}, {clusters} as weight
-    from counted where not is_alone group by all
-    union all
-    select {by}place, numerator::double, if(numerator is null, null, denominator::double),
-        is_repeated, full_marks, weight
-    from counted where is_alone
-),
-patterns as (
-    select {by}{kept} as place, numerator, denominator, {facts}, sum(weight)::double as weight
-    from units group by {by}{kept_apart}numerator, denominator
-)
-select {by}{facts},
-    list([numerator, denominator, weight] order by place, numerator, denominator) filter (denominator > 0) as totals
-from patterns group by all"""
+# The steps to a ratio's totals. A unit is what a resample draws: a cluster, or an item that stands alone.
+FACTS = "bool_or(is_repeated) as is_repeated, max(full_marks) as full_marks"
+COUNTED = """select {by}numerator, denominator, {is_repeated} as is_repeated, {full_marks} as full_marks,
+    {weight} as weight, {is_alone} as is_alone, {place} as place
+from (\n{sql}\n)"""
+CLUSTERS = """select {by}place, {numerator} as numerator, {denominator} as denominator, {facts}, {clusters} as weight
+from counted where not is_alone group by all"""
+ALONE = """select {by}place, numerator::double, if(numerator is null, null, denominator::double),
+    is_repeated, full_marks, weight
+from counted where is_alone"""
+PATTERNS = """select {by}{kept}numerator, denominator, {facts}, sum(weight) as weight
+from (\n{units}\n) group by all"""
+TOTALS = """with counted as (\n{counted}\n)
+select {by}{facts}, list([numerator, denominator, weight::double] order by {order}) filter (denominator > 0) as totals
+from (\n{units}\n) group by all"""
 
 
 @dataclass(frozen=True)
@@ -66,31 +59,39 @@ def layout_of(catalog: Catalog, metric: Metric) -> Layout:
 
 
 def totals_sql(sql: str, layout: Layout, keys: Sequence[str], *, is_in_order: bool) -> str:
-    """For a ratio. Units in order keep their places; otherwise those with equal totals become one pattern."""
+    """For a ratio: a row per figure, which lists [numerator, denominator, how many units].
+
+    Units in order keep their places; otherwise those with equal totals become one pattern.
+    """
 
     def total(name: str) -> str:
         term = f"{name} * weight" if layout.has_items else name
         return layout.total(name, f"if(numerator is not null and denominator is not null, {term}, null)") + "::double"
 
-    cluster = layout.column("cluster", "null")
+    by, cluster = "".join(f"{identifier(key)}, " for key in keys), layout.column("cluster", "null")
     pooled = "".join(f"{identifier(key)}, " for key in layout.keys if key not in keys)
     item = f"concat_ws(' ', 'item', {pooled}item)"
-    return TOTALS.format(
+    counted = COUNTED.format(
         sql=sql,
-        by="".join(f"{identifier(key)}, " for key in keys),
+        by=by,
         is_repeated=layout.column("is_repeated", "false" if layout.has_items else "true"),
         full_marks=layout.column("full_marks", "null"),
-        facts="bool_or(is_repeated) as is_repeated, max(full_marks) as full_marks",
         weight=layout.column("weight", "1"),
         is_alone=f"{cluster} is null" if layout.has_items else "false",
         place=f"coalesce('cluster ' || {cluster}, {item})" if layout.has_items and is_in_order else cluster,
-        numerator=total("numerator"),
-        denominator=total("denominator"),
-        # Among items, a weight inside a cluster counts its rows. Otherwise it counts clusters that are alike.
-        clusters="1" if layout.has_items else "max(weight)",
-        kept="place" if is_in_order else "0",
-        kept_apart="place, " if is_in_order else "",
     )
+    # Among items, a weight inside a cluster counts its rows. Otherwise it counts clusters that are alike.
+    clusters = "1" if layout.has_items else "max(weight)"
+    units = CLUSTERS.format(
+        by=by, numerator=total("numerator"), denominator=total("denominator"), facts=FACTS, clusters=clusters
+    )
+    order = "place"
+    if layout.has_items:
+        units += f"\nunion all\n{ALONE.format(by=by)}"
+    if layout.has_items or not is_in_order:
+        kept = "place, " if is_in_order else ""
+        units, order = PATTERNS.format(by=by, kept=kept, facts=FACTS, units=units), f"{kept}numerator, denominator"
+    return TOTALS.format(counted=counted, by=by, facts=FACTS, order=order, units=units)
 
 
 def patterns_sql(sql: str, layout: Layout, keys: Sequence[str], columns: Sequence[str]) -> str:
