@@ -111,8 +111,8 @@ def audit(
     def audit_study(name: str | None) -> AuditResult:
         return _audit_study(workspace, name, [claim for claim, own in assigned if own == name], is_brief=is_brief)
 
-    parts = workspace.for_each([name for name in workspace.names() if name in named], audit_study)
-    for part in [*parts, audit_study(None)]:
+    names, work = [name for name in workspace.names() if name in named], Counter(name for _, name in assigned)
+    for part in [*workspace.for_each(names, audit_study, size=work.__getitem__), audit_study(None)]:
         result.studies += part.studies
         result.verdicts += part.verdicts
         result.errors += part.errors

@@ -62,17 +62,17 @@ class Workspace:
             raise opened
         return opened
 
-    def for_each(self, names: Sequence[str], work: Callable[[str], Result]) -> list[Result]:
+    def for_each(self, names: Sequence[str], work: Callable[[str], Result], size: Callable[[str], int]) -> list[Result]:
         """Work on several studies. Small ones run side by side; a large one needs them all, and the memory too."""
         if not self._is_small or len(names) < 2:
             return list(map(work, names))
-        # More threads than cores, so that a core has a query to run while others wait for the interpreter.
-        with ThreadPoolExecutor(limits.threads() or 2 * limits.cores()) as pool:
-            futures = [pool.submit(work, name) for name in names]
+        with ThreadPoolExecutor(limits.threads() or limits.cores()) as pool:
+            # The longest first, or it would end alone.
+            futures = {name: pool.submit(work, name) for name in sorted(names, key=size, reverse=True)}
             try:
-                return [future.result() for future in futures]
+                return [futures[name].result() for name in names]
             finally:
-                while not all(future.done() or future.cancel() for future in reversed(futures)):
+                while not all(future.done() or future.cancel() for future in reversed(futures.values())):
                     self.database.interrupt()
                     time.sleep(0.01)
 

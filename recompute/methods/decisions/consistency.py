@@ -1,7 +1,8 @@
 """What the schemas cannot say: the tables of a decisions study must refer to each other, and their JSON must parse."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from recompute.engine.database import Row, identifier
@@ -15,6 +16,8 @@ REQUEST = ("model", "case", "variant", "repeat")
 ABSENT = {"variant": "'original'"}
 
 Place = tuple[int, int]
+Columns = tuple[str, ...]
+ValuesOf = Callable[[str, Columns], dict[Row, Place]]
 
 # A table and its columns, then the table and columns that must hold their values.
 LINKS = (
@@ -40,8 +43,9 @@ JSON_CELLS = (("records", "fields", dict), ("outputs", "reference", object), ("c
 
 
 def problems(study: Study) -> Iterator[str]:
+    values = cache(partial(_values, study))
     for link in LINKS:
-        yield from _dangling(study, *link)
+        yield from _dangling(study, values, *link)
     for cell in JSON_CELLS:
         yield from _bad_json(study, *cell)
     yield from _unknown_choices(study)
@@ -60,7 +64,7 @@ def missing_rows(study: Study) -> Iterator[str]:
         )
 
 
-def _values(study: Study, table: str, columns: tuple[str, ...]) -> dict[Row, Place]:
+def _values(study: Study, table: str, columns: Columns) -> dict[Row, Place]:
     """Each distinct value of the columns, with the first row that holds it."""
     if not study.has(table):
         return {}
@@ -69,11 +73,13 @@ def _values(study: Study, table: str, columns: tuple[str, ...]) -> dict[Row, Pla
     return {row[2:]: row[:2] for row in reversed(rows)}
 
 
-def _dangling(study: Study, table: str, columns: tuple[str, ...], target: str, keys: tuple[str, ...]) -> Iterator[str]:
-    known = _values(study, target, keys)
+def _dangling(
+    study: Study, values_of: ValuesOf, table: str, columns: Columns, target: str, keys: Columns
+) -> Iterator[str]:
+    known = values_of(target, keys)
     missing = sorted(
         (row, values)
-        for values, row in _values(study, table, columns).items()
+        for values, row in values_of(table, columns).items()
         if values not in known and None not in values and not (target == "variants" and values[1] == "original")
     )
     if missing:
