@@ -1,10 +1,12 @@
 """A figure's name, `study.metric[key=value,…]`, and the keys that a metric declares."""
 
+import copy
 import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from typing import Self
 
 from recompute import limits
 from recompute.errors import InputError, excerpt, suggest
@@ -22,6 +24,26 @@ _DECLARED = re.compile(r"(\w+) (\S+?)(?: = (\S+?))?(, required)?(?:, instead of 
 
 class NoSuchFigure(InputError):
     """The keys name no single figure of a metric."""
+
+    def named(self, name: str) -> Self:
+        """The same refusal, after the name that was asked for."""
+        refusal = copy.copy(self)
+        InputError.__init__(refusal, f"{name}: {self}")
+        return refusal
+
+
+class TooFewKeys(NoSuchFigure):
+    """Each key and value is known, but together they do not pick out one figure."""
+
+
+class UnknownKey(NoSuchFigure):
+    key = ""
+
+    @classmethod
+    def of(cls, metric: str, key: str, advice: str) -> Self:
+        refusal = cls(f"{metric} has no key called {key}. {advice}")
+        refusal.key = key
+        return refusal
 
 
 @dataclass(frozen=True)

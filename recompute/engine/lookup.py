@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from recompute.engine.estimators import Estimator, Measures, infer
 from recompute.engine.figure import Figure
-from recompute.engine.keys import Keys, NoSuchFigure, format_name, key_number
+from recompute.engine.keys import Keys, NoSuchFigure, TooFewKeys, UnknownKey, format_name, key_number
 from recompute.engine.metric import Metric
 from recompute.errors import InputError, suggest
 
@@ -64,25 +64,27 @@ def find_among(asked: Sequence[tuple[Lookup, Keys, Keys]]) -> Figure:
     found = [(entry, lookup, variant) for lookup, variant, keys in asked if (entry := lookup.find(keys, implied))]
     if not found:
         lookup, _, keys = min(asked, key=lambda shape: len(shape[2]))
-        raise NoSuchFigure(" ".join([_why_not(asked, keys, values), *lookup.slips]))
+        raise _why_not(asked, keys, values, "".join(f" {slip}" for slip in lookup.slips))
     entry, lookup, variant = min(found, key=lambda match: (len(match[0].keys), sorted(match[0].keys)))
     return lookup.figure(entry, variant)
 
 
-def _why_not(asked: Sequence[tuple[Lookup, Keys, Keys]], keys: Keys, values: dict[str, dict[str, None]]) -> str:
+def _why_not(
+    asked: Sequence[tuple[Lookup, Keys, Keys]], keys: Keys, values: dict[str, dict[str, None]], slips: str
+) -> NoSuchFigure:
     metric = asked[0][0].metric
     if not any(lookup.counted for lookup, _, _ in asked):
-        return "these rows give no figure of this kind."
+        return NoSuchFigure(f"these rows give no figure of this kind.{slips}")
     for key, value in keys.items():
         if key not in values:
             known = [*values, *(name for lookup, _, _ in asked for name in lookup.metric.keys), *metric.rules.row_keys]
-            return f"{metric.name} has no key called {key}. {suggest(key, known)}"
+            return UnknownKey.of(metric.name, key, suggest(key, known) + slips)
         if value not in values[key]:
-            return f"there is no {key} {value}. {suggest(value, values[key])}"
+            return NoSuchFigure(f"there is no {key} {value}. {suggest(value, values[key])}{slips}")
     names = [entry.keys | dict(variant) for lookup, variant, _ in asked for entry in lookup.counted]
     nearest = sorted(names, key=lambda known: (len(keys.items() - known.items()), len(known)))[:3]
     tried = " or ".join(format_name(asked[0][0].study, metric.name, known) for known in nearest)
-    return f"these keys name no single figure. Try {tried}."
+    return TooFewKeys(f"these keys name no single figure. Try {tried}.{slips}")
 
 
 def name_order(keys: Keys) -> tuple[int, list[tuple[str, Decimal, str]]]:

@@ -77,7 +77,7 @@ class Study:
         try:
             return self._calculator(metric).figure(metric, asked)
         except NoSuchFigure as error:
-            raise NoSuchFigure(f"{format_name(self.name, metric, asked)}: {error}") from None
+            raise error.named(format_name(self.name, metric, asked)) from None
 
     def find(self, metric: str, /, **keys: object) -> Figure | None:
         try:

@@ -7,6 +7,7 @@ from functools import cache
 
 from recompute.document import Cell, Table
 from recompute.engine.figure import Figure
+from recompute.engine.keys import TooFewKeys, UnknownKey
 from recompute.engine.metric import SELECTORS
 from recompute.errors import InputError, excerpt, listing
 from recompute.paper.labels import EVERY_CELL, Labels, Meaning, table_number
@@ -35,6 +36,10 @@ class NamingError(Exception):
         self.reason, self.wanting = reason, tuple(wanting)
 
 
+class OtherStudyError(NamingError):
+    """The labels file gives the cell to another study."""
+
+
 class TableBinder:
     """One table against one study."""
 
@@ -58,7 +63,8 @@ class TableBinder:
                 return BoundCell(cell, is_skipped=True, reason="the labels file says that it is no result")
             figure = self._find(named.meaning)
         except NamingError as error:
-            return BoundCell(cell, reason=error.reason, wanting=error.wanting)
+            is_foreign = isinstance(error, OtherStudyError)
+            return BoundCell(cell, reason=error.reason, wanting=error.wanting, is_foreign=is_foreign)
         return BoundCell(
             cell,
             figure,
@@ -75,12 +81,12 @@ class TableBinder:
         try:
             return self.vocabulary.study.figure(meaning.metric, **meaning.keys)
         except InputError as error:
-            reason = error.messages[0].rstrip(".")
-        if "no key called versus" in reason:
+            refusal, reason = error, error.messages[0].rstrip(".")
+        if isinstance(refusal, UnknownKey) and refusal.key == "versus":
             reason = f"its labels name two systems but no comparison, such as difference[of={meaning.metric}]"
         values = self.vocabulary.values
         unset = [key for key in SELECTORS if key not in meaning.keys and len(values.get(key, ())) > 1]
-        if "no single figure" in reason and unset:
+        if isinstance(refusal, TooFewKeys) and unset:
             reason = self._open[shape] = f"no label says which {' or '.join(unset)}. The label * can, for every cell"
         raise NamingError(reason)
 
@@ -139,7 +145,7 @@ class TableBinder:
         usual = [each.study for each in defaults if each.study]
         owners = {each.study for each in given if each.study} or set(usual[-1:])
         if owners - {study.name}:
-            raise NamingError(f"its labels belong to {listing(sorted(owners))}")
+            raise OtherStudyError(f"its labels belong to {listing(sorted(owners))}")
         keys: dict[str, str] = {}
         for key, value in (pair for each in given for pair in each.keys.items()):
             if key in keys and key == self.vocabulary.contestant and "versus" not in keys:
@@ -198,7 +204,7 @@ def bind_table(table: Table, binders: Sequence[TableBinder]) -> BoundTable:
 
 
 def _merit(score: int, bound: BoundCell) -> tuple[bool, bool, int, int]:
-    return bool(bound.figure), "labels belong to" not in bound.reason, score, -len(bound.wanting)
+    return bool(bound.figure), not bound.is_foreign, score, -len(bound.wanting)
 
 
 def _columns(table: Table) -> dict[int, tuple[str, ...]]:

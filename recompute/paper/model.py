@@ -32,6 +32,8 @@ class BoundCell:
     # The labels of its row that name nothing, and those of its row or column that keep it unbound.
     ignored: tuple[str, ...] = ()
     wanting: tuple[str, ...] = ()
+    # The labels file gives it to another study than the one that tried it.
+    is_foreign: bool = False
     # No label names a metric, so it is the method's main one.
     is_main_metric: bool = False
     # The labels set the key `of` themselves.

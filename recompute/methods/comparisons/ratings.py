@@ -10,7 +10,7 @@ import numpy as np
 from recompute.engine.calculator import Calculator, Derived
 from recompute.engine.counting import count
 from recompute.engine.figure import Figure, remembered
-from recompute.engine.keys import Keys, NoSuchFigure, without
+from recompute.engine.keys import Keys, NoSuchFigure, UnknownKey, without
 from recompute.errors import suggest
 from recompute.methods.comparisons.bradley_terry import ratings
 from recompute.statistics.bootstrap import replicate_interval, replicates
@@ -37,7 +37,7 @@ class Fit:
 class Rating(Derived):
     def figure(self, calculator: Calculator, keys: Keys) -> Figure:
         for key in without(keys, "system", "task"):
-            raise NoSuchFigure(f"rating has no key called {key}. {suggest(key, ('system', 'task'))}")
+            raise UnknownKey.of("rating", key, suggest(key, ("system", "task")))
         if "system" not in keys:
             raise NoSuchFigure("it needs the key system.")
         calculator.check_values(self.rules.table, keys)

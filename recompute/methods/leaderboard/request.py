@@ -8,7 +8,7 @@ from typing import ClassVar
 from recompute.engine.calculator import Calculator, Derived
 from recompute.engine.database import identifier, literal
 from recompute.engine.figure import Figure
-from recompute.engine.keys import Keys, NoSuchFigure, variant_of, without
+from recompute.engine.keys import Keys, NoSuchFigure, UnknownKey, variant_of, without
 from recompute.engine.metric import Metric
 from recompute.errors import suggest
 from recompute.methods.leaderboard.contest import Contest
@@ -118,7 +118,7 @@ class Compared(Derived):
         allowed = [*self.systems, *(key for key in selectors if key != "task" or not self.is_across_tasks)]
         for key in keys.keys() - {*allowed, *self.keys, *base.keys}:
             known = [*allowed, *self.keys, *base.keys, *self.rules.row_keys]
-            raise NoSuchFigure(f"{self.name} has no key called {key}. {suggest(key, known)}")
+            raise UnknownKey.of(self.name, key, suggest(key, known))
         named = {key: keys[key] for key in allowed if key in keys}
         calculator.check_values(self.rules.table, named)
         for key in allowed[len(self.systems) :]:

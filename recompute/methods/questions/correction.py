@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from recompute.engine.calculator import Calculator, Derived
 from recompute.engine.figure import Figure, remembered
-from recompute.engine.keys import Keys, NoSuchFigure
+from recompute.engine.keys import Keys, UnknownKey
 from recompute.engine.metric import Metric
 from recompute.statistics.interval import Interval, Span, Undefined
 
@@ -75,7 +75,7 @@ class CorrectedScore(Derived):
 
     def figure(self, calculator: Calculator, keys: Keys) -> Figure:
         if others := keys.keys() - {"system"}:
-            raise NoSuchFigure(f"{self.name} has no key called {min(others)}. It is over all tasks, for a system.")
+            raise UnknownKey.of(self.name, min(others), "It is over all tasks, for a system.")
         judged = calculator.figure("judged_score", keys)
         system = judged.keys["system"]
         figure = next(figure for figure in self._counted(calculator) if figure.keys["system"] == system)
