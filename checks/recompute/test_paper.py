@@ -153,6 +153,18 @@ def test_an_ignored_row_label_is_shown_but_a_missing_system_is_unbound(audited):
     assert marks(audited(text, "label,means\nzeta,[system=zeta]\n")) == "cu"
 
 
+@pytest.mark.parametrize(
+    ("text", "labels", "reason"),
+    [
+        ("| Pair | MBPP |\n|-|-|\n| beta vs gamma | 28.0 |\n", None, "name two systems but no comparison"),
+        ("| Task | Score |\n|-|-|\n| mbpp | 62.5 |\n", "label,means\nScore,mean\n", "no label says which system"),
+    ],
+)
+def test_a_cell_whose_keys_name_no_figure_says_which_key_is_at_fault(audited, text, labels, reason):
+    [bound] = audited(text, labels).cells
+    assert bound.status == "unbound" and reason in bound.reason
+
+
 def test_two_tables_that_disagree_ask_for_one(audited):
     text = f"{TABLE}\nAnother.\n\n{TABLE.replace('41.5', '31.5')}"
     result = audited(text)
