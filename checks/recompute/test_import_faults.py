@@ -135,6 +135,14 @@ def test_what_is_ambiguous_is_refused(folder, files, message):
     assert message in folder.write(files).refuses(" ".join(files))
 
 
+def test_repeats_are_found_among_more_keys_than_memory_holds(folder, monkeypatch):
+    monkeypatch.setattr("recompute.engine.constraints.MOST_HASHES", 0)
+    folder.write({"a.csv": A, "b.csv": "item,score\nq3,1\nq2,0\n", "c.csv": "item,score\nq3,0\n"})
+    assert "b.csv both have the item q2" in folder.refuses("a.csv b.csv")
+    folder.imports("a.csv c.csv")
+    assert folder.rows()[1:] == ["q1,1.0", "q2,1.0", "q3,0.0"]
+
+
 def test_files_may_spell_a_column_differently_and_a_folder_is_read(folder):
     folder.write({"in/a.csv": "item,p,latency_ms\nq,0.4,250\n", "in/deep/b.csv": "item,prob,latency_s\nq,0.6,2\n"})
     assert "skipped 1 file of other kinds: README.md" in folder.write({"in/README.md": ""}).imports("in")

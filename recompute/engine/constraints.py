@@ -10,6 +10,8 @@ from recompute.errors import and_more, excerpt, listing, named
 from recompute.format.schema import Field, ForeignKey
 
 MOST_HASHES = 30_000_000
+# With its space, no view of a package can have this name.
+REPEATED = identifier("repeated hashes")
 
 
 def field_violations(database: Queryable, table: Table, fields: Iterable[Field]) -> Iterator[str]:
@@ -33,10 +35,10 @@ def duplicate_keys(
 ) -> Iterator[str]:
     """`nulls_differ` is for a schema's `uniqueKeys`: there, as in SQL, a key with a null equals no other."""
     columns = identifiers(key)
-    if isinstance(database, Database) and hashes_differ(database, table.view, columns):
+    if not (rows := may_repeat(database, table.view, columns) if isinstance(database, Database) else table.view):
         return
     has_key = (" and " if nulls_differ else " or ").join(f"{identifier(name)} is not null" for name in key)
-    repeated = f"select {columns} from {table.view} where {has_key} group by {columns} having count(*) > 1"
+    repeated = f"select {columns} from {rows} where {has_key} group by {columns} having count(*) > 1"
     if not (count := database.rows(f"select count(*) from ({repeated})")[0][0]):
         return
     # A join, since a cluster does not give out the ids that a condition would need.
@@ -51,12 +53,21 @@ def duplicate_keys(
     )
 
 
-def hashes_differ(database: Database, rows: str, columns: str) -> bool:
-    """Sorting the keys' hashes is several times faster than grouping the keys, and nearly always settles it."""
-    if database.rows(f"select count(*) from {rows}")[0][0] > MOST_HASHES:
-        return False
-    hashes = np.sort(database.arrays(f"select hash({columns}) as hashed from {rows}")["hashed"])
-    return not np.any(hashes[1:] == hashes[:-1])
+def may_repeat(database: Database, rows: str, columns: str) -> str | None:
+    """A relation with every row whose key is repeated, and perhaps others. None if no key is.
+
+    Sorting the keys' hashes is several times faster than grouping the keys, and nearly always settles it.
+    """
+    hashed = f"select hash({columns}) as hashed from {rows}"
+    if database.rows(f"select count(*) from {rows}")[0][0] <= MOST_HASHES:
+        hashes = np.sort(database.arrays(hashed)["hashed"])
+        return rows if np.any(hashes[1:] == hashes[:-1]) else None
+    # Grouping this many keys runs out of memory, where a sort spills to disk.
+    repeated = f"from ({hashed}) qualify hashed = lag(hashed) over (order by hashed)"
+    database.rows(f"create or replace temporary table {REPEATED} as select distinct hashed from ({repeated})")
+    if not database.rows(f"from {REPEATED} limit 1"):
+        return None
+    return f"(from {rows} where hash({columns}) in (from {REPEATED}))"
 
 
 def dangling_references(

@@ -41,9 +41,13 @@ def near_twins(mapping: Mapping, staged: str) -> Iterator[str]:
             "regexp_replace(regexp_replace(lower(nfc_normalize(id)), '[\\s\\p{Z}\\p{Cf}]', '', 'g'), "
             "'^(-?\\d+)\\.0*$', '\\1')"
         )
+        # `min(id, 2)` cannot spill to disk, so it is taken of the twins alone.
         for ids, count in mapping.scope.database.rows(
-            f"select min(id, 2) as ids, count(*) over () from (select distinct {identifier(name)} as id from {staged}) "
-            f"group by if(regexp_full_match(id, '{PLAIN_ID}'), id, {plain}) having count(*) > 1 order by ids limit 1"
+            f"with spelt as materialized (select id, if(regexp_full_match(id, '{PLAIN_ID}'), id, {plain}) as plain "
+            f"from (select distinct {identifier(name)} as id from {staged})) "
+            "select min(id, 2) as ids, count(*) over () from spelt "
+            "where plain in (select plain from spelt group by plain having count(*) > 1) "
+            "group by plain order by ids limit 1"
         ):
             yield (
                 f"{excerpt(ids[0])!a} and {excerpt(ids[1])!a} are two values of {name} that differ only in "

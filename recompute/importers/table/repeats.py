@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recompute.engine.constraints import hashes_differ
+from recompute.engine.constraints import may_repeat
 from recompute.engine.database import identifier, identifiers
 from recompute.errors import InputError, excerpt, plural
 from recompute.importers.table.composing import mapped_step
@@ -34,9 +34,9 @@ def refuse_copies(mapping: Mapping, staged: str) -> None:
         )
 
 
-def has_repeats(mapping: Mapping, staged: str) -> bool:
-    """A quick test. Two keys with one hash would only cost the slower one."""
-    return not hashes_differ(mapping.scope.database, staged, identifiers(mapping.key) or "0")
+def suspects(mapping: Mapping, staged: str) -> str | None:
+    """The rows that `check` needs, if any. Two keys with one hash would only cost that slower test."""
+    return may_repeat(mapping.scope.database, staged, identifiers(mapping.key) or "0")
 
 
 def check(mapping: Mapping, staged: str) -> Iterator[str]:
@@ -57,15 +57,15 @@ def check(mapping: Mapping, staged: str) -> Iterator[str]:
         raise ShapeError(f"{source.path}: no column is called item.")
     apart = _telling_apart(mapping, key, most)
     ways = _ways(mapping, apart)
-    may_repeat = target.input.counter is not None and target.input.counter not in mapping.columns
-    if parts and not (may_repeat and target.declared.repeats_across_files) and (may_repeat or apart):
+    has_runs = target.input.counter is not None and target.input.counter not in mapping.columns
+    if parts and not (has_runs and target.declared.repeats_across_files) and (has_runs or apart):
         first, second = (source.files[part].given for part in parts)
         raise InputError(
             f"{first} and {second} both have the item {excerpt(spread_item)}, and nothing says how they differ. "
             + (f"The column {' with '.join(apart)} tells them apart. " if apart else "")
             + ways
         )
-    if apart and not may_repeat:
+    if apart and not has_runs:
         raise InputError(
             f"{source.path}: the item {excerpt(item)} has several rows where it should have one. "
             f"The column {' with '.join(apart)} tells them apart. {ways}"

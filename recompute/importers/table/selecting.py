@@ -59,14 +59,14 @@ def select_rows(
         imported.settings["factors"] = mapping.factors
 
     def review(staged: str) -> bool:
-        if has_repeats := repeats.has_repeats(mapping, staged):
+        if suspects := repeats.suspects(mapping, staged):
             repeats.refuse_copies(mapping, staged)
-            origin.caveats += repeats.check(mapping, staged)
+            origin.caveats += repeats.check(mapping, suspects)
         origin.caveats += [*doubts.near_twins(mapping, staged), *doubts.codes(mapping, staged)]
         origin.constants |= constants.reasons(mapping, staged, own)
         if origin.constants and planned is not None and "score" in mapping.columns:
             origin.lists_passes = database.rows(f"select bool_and(score = 1) from {staged}")[0][0] is True
-        return has_repeats
+        return bool(suspects)
 
     is_raw = source.loaded.is_json
     padded = [name for name, mapped in mapping.columns.items() if is_raw and mapped.operand.inputs - {*source.names}]
