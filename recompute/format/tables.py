@@ -58,11 +58,7 @@ def write_rows(rows: Iterable[Row], schema: SchemaJson, files: tuple[Path, Path]
     head = list(islice(rest, most_csv_rows + 1))
     if len(head) <= most_csv_rows and _write_csv(head, schema, files[0]):
         return files[0]
-    import duckdb
-
-    with duckdb.connect() as connection:
-        connection.register("given", _as_arrow(chain(head, rest), schema))
-        return write_parquet(lambda sql: connection.execute(sql).fetchall(), "given", schema, files[1])
+    return _stream_parquet(chain(head, rest), schema, files[1])
 
 
 def read_table(file: Path, schema: SchemaJson) -> list[Row]:
@@ -126,12 +122,7 @@ def write_parquet(run: RunSql, source: str, schema: SchemaJson, file: Path, note
         f"nullif({identifier(name)}, '') as {identifier(name)}" if kind == "string" else identifier(name)
         for name, kind in kinds.items()
     )
-    nullable = [
-        {"name": name, "field_name": name, "pandas_type": "object", "numpy_type": PANDAS_TYPES[kind], "metadata": None}
-        for name, kind in kinds.items()
-        if kind in PANDAS_TYPES
-    ]
-    noted = {"pandas": json.dumps({"index_columns": [], "columns": nullable}), **notes}
+    noted = {**_for_pandas(schema), **notes}
     pairs = ", ".join(f"{literal(key)}: {literal(value)}" for key, value in noted.items())
     run(
         f"copy (select {columns} from {source}) to {literal(str(file))} "
@@ -140,8 +131,19 @@ def write_parquet(run: RunSql, source: str, schema: SchemaJson, file: Path, note
     return file
 
 
-def _as_arrow(rows: Iterator[Row], schema: SchemaJson) -> Any:
+def _for_pandas(schema: SchemaJson) -> dict[str, str]:
+    nullable = [
+        {"name": name, "field_name": name, "pandas_type": "object", "numpy_type": PANDAS_TYPES[kind], "metadata": None}
+        for name, kind in ((field["name"], field["type"]) for field in schema["fields"])
+        if kind in PANDAS_TYPES
+    ]
+    return {"pandas": json.dumps({"index_columns": [], "columns": nullable})}
+
+
+def _stream_parquet(rows: Iterator[Row], schema: SchemaJson, file: Path) -> Path:
+    """A batch at a time, so that memory does not grow with a run's replies."""
     import pyarrow as pa
+    import pyarrow.parquet as pq
 
     types = {
         "string": pa.string(),
@@ -151,6 +153,8 @@ def _as_arrow(rows: Iterator[Row], schema: SchemaJson) -> Any:
         "date": pa.date32(),
         "datetime": pa.timestamp("us"),
     }
-    layout = pa.schema({field["name"]: types[field["type"]] for field in schema["fields"]})
-    groups = iter(lambda: [_typed(row, schema) for row in islice(rows, BATCH_ROWS)], [])
-    return pa.Table.from_batches((pa.RecordBatch.from_pylist(group, layout) for group in groups), layout)
+    layout = pa.schema({field["name"]: types[field["type"]] for field in schema["fields"]}, _for_pandas(schema))
+    with pq.ParquetWriter(file, layout, compression="zstd") as writer:
+        while batch := [_typed(row, schema) for row in islice(rows, BATCH_ROWS)]:
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, layout))
+    return file
