@@ -124,13 +124,14 @@ BENCHMARKS = {
         scale,
         scores,
         interval,
-        metrics,
         importing,
         paper,
         reading,
         page,
         validate,
         harness,
+        # Last, since it runs in this process, whose peak memory every later child would inherit.
+        metrics,
     )
 }
 
