@@ -35,7 +35,8 @@ def duplicate_keys(
 ) -> Iterator[str]:
     """`nulls_differ` is for a schema's `uniqueKeys`: there, as in SQL, a key with a null equals no other."""
     columns = identifiers(key)
-    if not (rows := may_repeat(database, table.view, columns) if isinstance(database, Database) else table.view):
+    rows = may_repeat(database, table.view, columns) if isinstance(database, Database) else table.view
+    if rows is None:
         return
     has_key = (" and " if nulls_differ else " or ").join(f"{identifier(name)} is not null" for name in key)
     repeated = f"select {columns} from {rows} where {has_key} group by {columns} having count(*) > 1"

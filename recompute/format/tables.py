@@ -86,6 +86,10 @@ def _names(schema: SchemaJson) -> list[str]:
     return [field["name"] for field in schema["fields"]]
 
 
+def _kinds(schema: SchemaJson) -> dict[str, str]:
+    return {field["name"]: field["type"] for field in schema["fields"]}
+
+
 def _spelt(cell: object) -> object:
     if isinstance(cell, datetime):
         return _in_utc(cell).replace(tzinfo=None).isoformat(timespec="microseconds") + "Z"
@@ -117,10 +121,9 @@ def _write_csv(rows: Sequence[Row], schema: SchemaJson, file: Path) -> bool:
 
 def write_parquet(run: RunSql, source: str, schema: SchemaJson, file: Path, notes: Mapping[str, str] = {}) -> Path:
     """`notes` go into the file's own metadata."""
-    kinds = {field["name"]: field["type"] for field in schema["fields"]}
     columns = ", ".join(
         f"nullif({identifier(name)}, '') as {identifier(name)}" if kind == "string" else identifier(name)
-        for name, kind in kinds.items()
+        for name, kind in _kinds(schema).items()
     )
     noted = {**_for_pandas(schema), **notes}
     pairs = ", ".join(f"{literal(key)}: {literal(value)}" for key, value in noted.items())
@@ -134,7 +137,7 @@ def write_parquet(run: RunSql, source: str, schema: SchemaJson, file: Path, note
 def _for_pandas(schema: SchemaJson) -> dict[str, str]:
     nullable = [
         {"name": name, "field_name": name, "pandas_type": "object", "numpy_type": PANDAS_TYPES[kind], "metadata": None}
-        for name, kind in ((field["name"], field["type"]) for field in schema["fields"])
+        for name, kind in _kinds(schema).items()
         if kind in PANDAS_TYPES
     ]
     return {"pandas": json.dumps({"index_columns": [], "columns": nullable})}
@@ -153,7 +156,7 @@ def _stream_parquet(rows: Iterator[Row], schema: SchemaJson, file: Path) -> Path
         "date": pa.date32(),
         "datetime": pa.timestamp("us"),
     }
-    layout = pa.schema({field["name"]: types[field["type"]] for field in schema["fields"]}, _for_pandas(schema))
+    layout = pa.schema({name: types[kind] for name, kind in _kinds(schema).items()}, _for_pandas(schema))
     with pq.ParquetWriter(file, layout, compression="zstd") as writer:
         while batch := [_typed(row, schema) for row in islice(rows, BATCH_ROWS)]:
             writer.write_batch(pa.RecordBatch.from_pylist(batch, layout))

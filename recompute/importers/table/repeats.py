@@ -39,7 +39,7 @@ def suspects(mapping: Mapping, staged: str) -> str | None:
     return may_repeat(mapping.scope.database, staged, identifiers(mapping.key) or "0")
 
 
-def check(mapping: Mapping, staged: str) -> Iterator[str]:
+def check(mapping: Mapping, suspected: str) -> Iterator[str]:
     """Refuses repeats that cannot be an item's own, and yields what a reader should know of the others."""
     target, source, rows = mapping.target, mapping.scope.source, mapping.scope.database.rows
     if "item" not in (key := mapping.key):
@@ -47,7 +47,7 @@ def check(mapping: Mapping, staged: str) -> Iterator[str]:
     found = rows(
         "select count(*), max(n), min(item), min([first, last]) filter (first != last), min(item) filter "
         "(first != last) "
-        f"from (select item, count(*) as n, min(_part) as first, max(_part) as last from {staged} "
+        f"from (select item, count(*) as n, min(_part) as first, max(_part) as last from {suspected} "
         f"group by {identifiers(key)} having n > 1)"
     )
     count, most, item, parts, spread_item = found[0]
@@ -57,15 +57,15 @@ def check(mapping: Mapping, staged: str) -> Iterator[str]:
         raise ShapeError(f"{source.path}: no column is called item.")
     apart = _telling_apart(mapping, key, most)
     ways = _ways(mapping, apart)
-    has_runs = target.input.counter is not None and target.input.counter not in mapping.columns
-    if parts and not (has_runs and target.declared.repeats_across_files) and (has_runs or apart):
+    may_be_runs = target.input.counter is not None and target.input.counter not in mapping.columns
+    if parts and not (may_be_runs and target.declared.repeats_across_files) and (may_be_runs or apart):
         first, second = (source.files[part].given for part in parts)
         raise InputError(
             f"{first} and {second} both have the item {excerpt(spread_item)}, and nothing says how they differ. "
             + (f"The column {' with '.join(apart)} tells them apart. " if apart else "")
             + ways
         )
-    if apart and not has_runs:
+    if apart and not may_be_runs:
         raise InputError(
             f"{source.path}: the item {excerpt(item)} has several rows where it should have one. "
             f"The column {' with '.join(apart)} tells them apart. {ways}"
