@@ -1,8 +1,7 @@
 """The verdicts, and the one test of whether a printed number agrees with a recomputed one."""
 
-import math
 import operator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 from recompute.errors import InputError
@@ -51,48 +50,58 @@ def factor(unit: Unit | None, full_marks: rounding.Number) -> Fraction:
 def compare_number(claim: Claim, number: Number, target: Target) -> Comparison:
     unit, tolerance = _unit(claim, number, target), _tolerance(claim, target)
     scale = factor(unit, target.full_marks)
-    value, printed, step = exact(target.value), number.value / scale, number.step / scale
+    printed, step = number.value / scale, number.step / scale
     # A bare 0 or 1 says none or all, whatever the figure.
     if claim.is_exact or (unit is None and step == 1 and abs(printed) <= 1):
         step = Fraction(0)
-    shown = _shown(value * scale, number, is_rounded=bool(step) and not number.bound)
+    shown = _shown(exact(target.value) * scale, number, is_rounded=bool(step) and not number.bound)
     shown = unit.form.format(shown) if unit else shown
     if number.bound:
-        return replace(_compare_bound(number.bound, printed, target, tolerance), recomputed=shown)
+        verdict, note = _compare_bound(number.bound, printed, target, tolerance)
+    else:
+        verdict, note = _compare_value(claim, printed, step, target, scale, tolerance)
+    is_in_words = not number.step and not number.bound and tolerance is None
+    if verdict == DIFFERS and is_in_words and exact(target.value).denominator != 1:
+        note = "Words are taken exactly unless the claim has a tolerance."
+    return Comparison(verdict, shown, note)
 
+
+def _compare_value(
+    claim: Claim, printed: Fraction, step: Fraction, target: Target, scale: Fraction, tolerance: Fraction | None
+) -> tuple[str, str]:
+    """The verdict and its note. `printed` and `step` are in the figure's own unit."""
+    value = exact(target.value)
     slack = step / 2 + FLOAT_AGREEMENT * abs(value)
+    least, most = printed - slack, printed + slack
 
     def is_within(low: rounding.Number, high: rounding.Number) -> bool:
-        return exact(low) - slack <= printed <= exact(high) + slack
+        return exact(low) <= most and least <= exact(high)
 
     if tolerance is not None and is_within(value - tolerance, value + tolerance):
-        return Comparison(
-            COMPATIBLE, shown, f"within the claim's tolerance of {claim.tolerance and claim.tolerance.text}"
-        )
+        return COMPATIBLE, f"within the claim's tolerance of {claim.tolerance and claim.tolerance.text}"
     # Read from its high end to its low, a range holds only a number that all its values would round to.
     if (ties := target.if_ties) and is_within(*ties) and not is_within(ties[1], ties[0]):
         ends = " to ".join(significant(exact(end) * scale, 4) for end in ties)
-        return Comparison(COMPATIBLE, shown, f"it hangs on ties within 1e-9, and may be {ends} as they fall")
+        return COMPATIBLE, f"it hangs on ties within 1e-9, and may be {ends} as they fall"
     uncertainty = exact(target.uncertainty)
     if is_within(value, value) and not target.monte_carlo and uncertainty <= step:
-        return Comparison(CONFIRMED, shown, _coarseness(value, printed, step, target, scale))
+        return CONFIRMED, _coarseness(value, printed, step, target, scale)
     if uncertainty and is_within(value - uncertainty, value + uncertainty):
-        return Comparison(COMPATIBLE, shown, f"within the rows' resolution, ±{target.uncertainty:g}")
+        return COMPATIBLE, f"within the rows' resolution, ±{target.uncertainty:g}"
     if target.monte_carlo and is_within(*target.monte_carlo):
-        return Comparison(COMPATIBLE, shown, "within Monte Carlo error; the seed is not declared")
-    is_vague = not number.step and tolerance is None and value.denominator != 1
-    return Comparison(DIFFERS, shown, "Words are taken exactly unless the claim has a tolerance." if is_vague else "")
+        return COMPATIBLE, "within Monte Carlo error; the seed is not declared"
+    return DIFFERS, ""
 
 
-def _compare_bound(bound: str, limit: Fraction, target: Target, tolerance: Fraction | None) -> Comparison:
+def _compare_bound(bound: str, limit: Fraction, target: Target, tolerance: Fraction | None) -> tuple[str, str]:
     value, margin = exact(target.value), exact(target.uncertainty) + (tolerance or 0)
     ends = [*(target.monte_carlo or (value - margin, value + margin)), *(target.if_ties or ())]
     holds = [TESTS[bound](exact(end), limit) for end in ends]
     if all(holds) and tolerance is None:
-        return Comparison(CONFIRMED)
+        return CONFIRMED, ""
     if any(holds):
-        return Comparison(COMPATIBLE, note="the bound holds within the stated uncertainty")
-    return Comparison(DIFFERS)
+        return COMPATIBLE, "the bound holds within the stated uncertainty"
+    return DIFFERS, ""
 
 
 def _unit(claim: Claim, number: Number, target: Target) -> Unit | None:
@@ -128,6 +137,6 @@ def _shown(value: Fraction, like: Number, *, is_rounded: bool) -> str:
     """To the printed precision, and to at least three digits where that would hide the value."""
     if not is_rounded:
         return significant(value, min(17, max(4, like.places + 1)))
-    if value and math.floor(abs(value) * 10**like.places) < 10 and value != like.value:
+    if value and abs(value) * 10**like.places < 10 and value != like.value:
         return significant(value, 3)
     return rounded(value, min(like.places, 30))

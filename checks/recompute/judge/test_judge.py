@@ -1,5 +1,6 @@
 """The judge alone: what it allows, and that no verdict is better than its claim's weakest link."""
 
+import re
 from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
@@ -16,12 +17,13 @@ from recompute.engine.metric import Metric
 from recompute.engine.origin import Origin
 from recompute.engine.workspace import Workspace
 from recompute.judge.agreement import Comparison, Target, compare_number
-from recompute.judge.parts import agrees, compare, worst_of
+from recompute.judge.parts import agrees, compare, given_for, worst_of
 from recompute.judge.verdict import judge
 from recompute.methods import METHODS
 from recompute.plan.claim import ChosenBy
 from recompute.plan.claims_file import claim_of
 from recompute.plan.plan import Plan
+from recompute.plan.relation import Relation, Rule, Term
 from recompute.statistics.interval import Interval, Undefined
 from recompute.statistics.named import IgnoresClusters
 
@@ -103,6 +105,7 @@ def test_what_a_printed_number_is_allowed(printed, value, more, verdict):
         ("0.5", "0.84321", {}, "0.843", ""),
         ("0.5", "1.04321", {}, "1.0", ""),
         ("0.5", "0.5", {}, "0.5", ""),
+        ("0.50", "0.1", {}, "0.10", ""),
         ("0.5", "0", {}, "0.0", ""),
         ("<5", "4.12345", {}, "4.123", ""),
         ("<5.00001", "4.1234567", {}, "4.12346", ""),
@@ -119,11 +122,18 @@ def test_what_a_printed_number_is_allowed(printed, value, more, verdict):
         ("two thirds", "0.6", {}, "0.6000", "Words are taken exactly"),
         ("nine", "8", {}, "8", ""),
         ("two thirds", "0.3", {"tolerance": "0.1"}, "0.3000", ""),
+        ("72%", "0.72", SHARE | {"target": {"if_ties": (0.701234, 0.756789)}}, "72%", "may be 70.12 to 75.68"),
+        ("0.1", "0.100000000001", {}, "0.100", ""),
+        ("0.1", "0.1000000000015", {}, "0.100", "the rows give 0.100"),
+        ("100.0", "100.00000000005", {"target": {"full_marks": 100}}, "100.0", ""),
+        (f"<0.{'5' * 20}", "1/3", {}, f"0.{'3' * 17}", ""),
+        (f"0.{'5' * 35}", "1/3", {}, f"0.{'3' * 30}", ""),
     ],
 )
 def test_what_is_shown_beside_it(printed, value, more, shown, note):
     result = compared(printed, value, **more)
-    assert result.recomputed == shown and note in result.note and bool(note) == bool(result.note)
+    assert result.recomputed == shown and bool(note) == bool(result.note)
+    assert re.search(rf"{re.escape(note)}(?!\d)", result.note)
 
 
 @pytest.mark.parametrize("more", [{"tolerance": "1"}, {"scale": "per_10000"}, {"unit": "count"}])
@@ -226,6 +236,35 @@ def test_unread_replies_excuse_only_what_they_could_make_up(workspace, printed, 
 def test_a_verdict_passes_on_the_rows_value_in_the_printed_scale(workspace, printed, given):
     assert ruled(workspace, printed).given == given
     assert ruled(workspace, printed, excuse="another method").given is None
+
+
+def test_words_pass_on_no_value_and_a_count_has_no_scale():
+    assert given_for(claim_of("s.m", "1"), figure("yes")) is None
+    assert given_for(claim_of("s.m", "yes"), figure()) is None
+    assert given_for(claim_of("s.m", "2/8", scale="percent"), figure(numerator=2, denominator=8)) == 2
+
+
+def test_unread_replies_excuse_no_count_that_has_no_total(workspace):
+    lone = replace(workspace.study("s").figure("mean", system="m0"), denominator=None)
+    with (
+        mock.patch.object(type(METHODS["scores"]), "leeway", return_value=Leeway(0, 1, "unread")),
+        mock.patch("recompute.judge.verdict.figure_of", return_value=lone),
+    ):
+        assert ruled(workspace, "1", part="numerator").verdict == "differs"
+
+
+def test_a_verdict_tells_what_the_import_left_out(workspace):
+    with mock.patch.object(workspace.study("s"), "origin", Origin(condition="split = 'test'")):
+        assert "only the rows where split = 'test'" in ruled(workspace, "25%").note
+
+
+@pytest.mark.parametrize(("printed", "verdict"), [("27%", "compatible"), ("28%", "differs")])
+def test_a_figure_that_was_worked_out_from_rounded_cells_is_compatible(workspace, printed, verdict):
+    cells = [claim_of(f"s.mean[system=m{system}]", text) for system, text in ((0, "25%"), (1, "28%"))]
+    terms = tuple(Term(cell.printed.numbers[0], None, None, cell) for cell in cells)
+    own = replace(claim_of("s.mean[system=m0]", printed), relation=Relation(Rule.MEAN, terms, "their mean"))
+    ruling = judge(Plan([*cells, own]), workspace)[-1]
+    assert (ruling.verdict, ruling.figure.value) == (verdict, Fraction(1, 4))
 
 
 def test_a_claim_with_a_problem_gets_no_verdict(workspace):

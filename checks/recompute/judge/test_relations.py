@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from unittest import mock
 
 import pytest
 
-from recompute.judge.relations import verdict_on_relation
+from recompute.judge.relations import range_of, result_of, verdict_on_relation
 from recompute.judge.ruling import Verdict
 from recompute.plan.claim import ChosenBy
 from recompute.plan.claims_file import claim_of
@@ -79,6 +80,31 @@ def test_a_miss_is_measured_from_the_edge_of_the_printed_digit():
 )
 def test_a_sum_is_no_better_than_its_terms(printed, rows, verdict):
     assert ruled(printed, "sum", "5.0 3.0", rows).verdict == verdict
+
+
+def test_a_floats_error_is_allowed_in_proportion_to_the_value():
+    assert ruled("8.0", "sum", "5.0 3.0", [held("5.050000000005"), held(3)]).verdict == "confirmed"
+    assert ruled("8.0", "sum", "5.0 3.0", [held("5.05000000001"), held(3)]).verdict == "compatible"
+    assert ruled("none", "difference", "5.0 5.0", [held(5), held(5)]).verdict == "confirmed"
+
+
+def test_a_mean_is_bounded_by_two_corners_however_many_terms_it_has():
+    with mock.patch("recompute.judge.relations.result_of", wraps=result_of) as worked_out:
+        assert range_of(Rule.MEAN, [(1.0, 3.0)] * 8, [1.0] * 8) == (1, 3)
+    assert worked_out.call_count == 2
+
+
+def test_the_study_is_the_first_terms_and_thirty_decimals_are_shown():
+    claim = ruled(f"8.{'0' * 35}", "sum", "5.0 3.0").claim
+    terms = [Verdict(claim, study, "confirmed", given=Fraction(4)) for study in ("first", "second")]
+    found = verdict_on_relation(claim, terms)
+    assert (found.study, found.recomputed) == ("first", f"8.{'0' * 30}")
+
+
+def test_a_repeat_of_a_wrong_cell_is_its_consequence():
+    claim = ruled("0.52", "repeat", "0.52").claim
+    found = verdict_on_relation(claim, [Verdict(claim, "s", "differs", recomputed="0.61")])
+    assert (found.recomputed, found.cause) == ("0.61", "consequence")
 
 
 def test_what_rows_cannot_confirm():
