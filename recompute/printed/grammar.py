@@ -161,21 +161,24 @@ def _shape(text: str, matches: Sequence[re.Match[str]]) -> str:
 
 def _number(match: re.Match[str]) -> Number | None:
     name = match["unit"] or (match["currency"] or "").strip()
-    # No figure is in a unit such as the B of 7B.
-    unit = UNITS.get(name.lower(), DOLLARS if name == "$" else Unit(name, Fraction(1), f"{{}}{name}", ()))
-    blank = Number(Fraction(0), Fraction(0), unit if name else None, text=match[0])
-    blank = replace(blank, bound=BOUNDS.get((match["bound"] or "").lower(), ""))
+    unit = _unit(name) if name else None
+    bound = BOUNDS.get((match["bound"] or "").lower(), "")
     if match["words"]:
         value = _in_words(match["words"].lower())
-        unit_of_words = blank.unit or (FRACTION_OF_ONE if "⁄" in match["words"] else None)
-        return None if value is None else replace(blank, value=value, unit=unit_of_words)
+        unit_of_words = unit or (FRACTION_OF_ONE if "⁄" in match["words"] else None)
+        return None if value is None else Number(value, Fraction(0), unit_of_words, bound=bound, text=match[0])
     is_grouped = re.fullmatch(DECIMAL, match["digits"]) or " " in match["digits"]
     whole, _, decimals = _without_noise(re.sub("[, ]", "" if is_grouped else ".", match["digits"])).partition(".")
     exponent = int(re.split(r"[eE^]", match["exponent"] or "e0")[-1].replace("−", "-"))
     multiple = 1000 if match["thousands"] else MULTIPLES.get((match["multiple"] or "").lower(), 1)
     step = Fraction(10) ** (exponent - len(decimals)) * multiple
     sign = -1 if (match["sign"] or "+").strip() != "+" else 1
-    return replace(blank, value=sign * int(whole + decimals) * step, step=step)
+    return Number(sign * int(whole + decimals) * step, step, unit, bound=bound, text=match[0])
+
+
+def _unit(name: str) -> Unit:
+    # No figure is in a unit such as the B of 7B.
+    return UNITS.get(name.lower(), DOLLARS if name == "$" else Unit(name, Fraction(1), f"{{}}{name}", ()))
 
 
 def _without_noise(digits: str) -> str:

@@ -51,9 +51,8 @@ def _parts(cell: Cell, labels: Labels, number: str) -> list[Cell]:
     # Whole numbers around one slash are a share of counts, unless the labels file says otherwise.
     is_plain_list = len(pieces) > 2 or ("/" in inner and "." in inner)
     for place, label in reversed(list(enumerate((EVERY_CELL, *cell.column), -1))) if pieces else ():
-        given = [*labels.exact(label, number), labels.nearest(label, number)]
-        typed = next((meaning for meaning in given if meaning and meaning.each), None)
-        names = [str(each) for each in typed.each] if typed else [name.strip() for name in label.split("/")]
+        typed = _typed_names(label, labels, number)
+        names = typed or [name.strip() for name in label.split("/")]
         if len(names) == len(pieces) and (typed or is_plain_list):
             kept = tuple(other for at, other in enumerate(cell.column) if at != place)
             return [
@@ -61,6 +60,12 @@ def _parts(cell: Cell, labels: Labels, number: str) -> list[Cell]:
                 for piece, name in zip(pieces, names, strict=True)
             ]
     return [cell]
+
+
+def _typed_names(label: str, labels: Labels, number: str) -> list[str]:
+    """What the labels file calls each part of the cells under a label."""
+    given = [*labels.exact(label, number), labels.nearest(label, number)]
+    return next((list(map(str, meaning.each)) for meaning in given if meaning and meaning.each), [])
 
 
 def _joined(cell: Cell, parts: Sequence[PlannedCell]) -> PlannedCell:

@@ -79,16 +79,8 @@ def weigh(
     """
     ranked = sorted(candidates, key=lambda candidate: candidate[0])
     outcome = cache(lambda place, witness: outcome_of(ranked[place][1], witnesses[witness]))
-    # Candidates that give the same values are one.
-    distinct: dict[object, tuple[int, list[Outcome | None]]] = {}
-    for place in range(len(ranked)):
-        found = _until_hopeless(outcome(place, witness) for witness in range(len(witnesses)))
-        if any(found):
-            shown = tuple(each and (each.fits, each.fits or round(each.value / each.step)) for each in found)
-            distinct.setdefault(shown if len(found) == len(witnesses) else place, (place, found))
-    if not distinct:
+    if not (trials := _distinct_trials(len(ranked), len(witnesses), outcome)):
         return Ruling()
-    trials = dict(distinct.values())
     fits = {place: sum(_pattern(found)) for place, found in trials.items()}
     best = max(fits, key=fits.__getitem__)
     rivals = [place for place in trials if ranked[place][0] <= ranked[best][0]]
@@ -112,6 +104,19 @@ def weigh(
     return Ruling(ranked[best][1], agreeing, len(given), len(rivals) == 1, len(equals) == 1, len(rivals) * by_chance)
 
 
+def _distinct_trials(
+    candidates: int, witnesses: int, outcome_at: Callable[[int, int], Outcome | None]
+) -> dict[int, list[Outcome | None]]:
+    """By a candidate's place, its outcomes. Of those that give the same values, only the first is kept."""
+    distinct: dict[object, tuple[int, list[Outcome | None]]] = {}
+    for place in range(candidates):
+        found = _until_hopeless(outcome_at(place, witness) for witness in range(witnesses))
+        if any(found):
+            shown = tuple(each and (each.fits, each.fits or round(each.value / each.step)) for each in found)
+            distinct.setdefault(shown if len(found) == witnesses else place, (place, found))
+    return dict(distinct.values())
+
+
 def outcome(claim: Claim, figure: Figure) -> Outcome | None:
     """Of the claim's last number, which for an interval is its high end."""
     if figure.value is None or isinstance(figure.value, str) or not claim.printed.is_plain:
@@ -122,8 +127,7 @@ def outcome(claim: Claim, figure: Figure) -> Outcome | None:
         return None
     scale = float(factor(number.unit or claim.scale, target.full_marks))
     value, size = float(target.value), figure.size or USUAL_SIZE
-    is_spread = number.role is Role.SPREAD or figure.definition.family == "spreads" or "runs" in figure.keys
-    is_share = target.unit == "rate" and part == "value" and not is_spread and not (figure.numerator or 0) % 1
+    is_share = part == "value" and number.role is not Role.SPREAD and _is_share_of_items(figure)
     noise = math.sqrt(abs(value * (1 - value)) / size) / 2 if is_share else abs(value) / (10 * math.sqrt(size))
     grain = 1 / figure.size if is_share and figure.size else 0
     grain += float(target.monte_carlo[1] - target.monte_carlo[0]) if target.monte_carlo else 0
@@ -133,6 +137,11 @@ def outcome(claim: Claim, figure: Figure) -> Outcome | None:
     is_near = is_loose or math.isclose(value * scale, number.value, abs_tol=step)
     fits = bool(is_near) and agrees(claim, figure)
     return Outcome(fits, value * scale, step, grain * scale, noise * scale, _rows_behind(figure))
+
+
+def _is_share_of_items(figure: Figure) -> bool:
+    is_spread = figure.definition.family == "spreads" or "runs" in figure.keys
+    return figure.unit == "rate" and not is_spread and not (figure.numerator or 0) % 1
 
 
 def _rows_behind(figure: Figure) -> Hashable:

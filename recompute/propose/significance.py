@@ -172,9 +172,12 @@ class Stars:
         named = [other.keys["system"] for other in others if self._wording.compares_with(other.keys["system"])]
         if not self._wording.says(_RUNNER_UP):
             return named[0] if len(named) == 1 else None
+        return None if named else self._runner_up(tie, figure, others)
+
+    def _runner_up(self, tie: Tie, figure: Figure, others: Sequence[Figure]) -> str | None:
         sign = -1 if figure.is_lower_better or self._wording.direction(tie.cell.column) == "lower" else 1
         best = max(others, key=lambda other: sign * float(other.value or 0), default=None)
         # A row that is not tied to the rows may be the second best.
         is_whole = all(other.figure for other in self._ties if other.cell.left == tie.cell.left)
         is_ahead = best is not None and sign * float(figure.value or 0) > sign * float(best.value or 0)
-        return best.keys["system"] if best and is_whole and is_ahead and not named else None
+        return best.keys["system"] if best and is_whole and is_ahead else None

@@ -96,12 +96,8 @@ class Vocabulary:
         if not self.is_value(label) and label in self.metrics:
             return Meaning(label)
         # A bare number under another title, such as a rank, is no system's or task's name.
-        values = [] if title and label.isdecimal() else self._values.nearest(label)
-        # A class may share its name with a task or a system, which then wins.
-        if values := [meaning for meaning in values if "class" not in meaning.keys] or values:
-            systems = [meaning for meaning in values if "system" in meaning.keys]
-            others = [meaning for meaning in values if meaning.keys.keys() & set(SELECTORS)]
-            return _only(values) or (_only(systems) if systems == others else None)
+        if not (title and label.isdecimal()) and (values := self._values.nearest(label)):
+            return _likeliest_value(values)
         metrics = self._spellings.exact(label) or self._names.nearest(label) or self._spellings.nearest(label)
         if metrics := metrics or list(self._numbered(label)):
             return _only(metrics)
@@ -156,6 +152,14 @@ def _own_values(study: Study) -> Iterator[Spelling]:
         with suppress(InputError):
             pairs = dict.fromkeys(pair for figure in study.figures(name) for pair in figure.keys.items())
             yield from ((value, "", {key: value}) for key, value in pairs if key not in NUMERIC_KEYS)
+
+
+def _likeliest_value(values: list[Meaning]) -> Meaning | None:
+    """Of several with one name, a task or a system wins over a class, and a system over a factor."""
+    values = [meaning for meaning in values if "class" not in meaning.keys] or values
+    systems = [meaning for meaning in values if "system" in meaning.keys]
+    others = [meaning for meaning in values if meaning.keys.keys() & set(SELECTORS)]
+    return _only(values) or (_only(systems) if systems == others else None)
 
 
 def _only(meanings: list[Meaning]) -> Meaning | None:

@@ -1,8 +1,9 @@
 """A rank that moves only because another cell is wrong is that cell's consequence, and no slip of its own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from recompute.engine.figure import Figure
 from recompute.engine.keys import without
@@ -43,14 +44,18 @@ def _is_rank(figure: Figure | None) -> bool:
     return bool(figure and figure.metric == "rank")
 
 
+def _is_highest_first(ranks: dict[str, Verdict], scores: Mapping[str, Fraction | int]) -> bool:
+    order = sorted((rank.given or 0, scores[system]) for system, rank in ranks.items() if system in scores)
+    return not order or order[0][1] >= order[-1][1]
+
+
 def _moved(ranks: dict[str, Verdict], scores: dict[str, Verdict]) -> Iterator[Verdict]:
     """Those that the wrong scores, which passed it or which it passed, move by just as much as they miss."""
     printed = {system: verdict.claim.printed.numbers[0].value for system, verdict in scores.items()}
     given = {system: verdict.given or 0 for system, verdict in scores.items()}
     wrong = [system for system, verdict in scores.items() if verdict.verdict == DIFFERS]
     taken = given | {system: printed[system] for system in wrong}
-    order = sorted((rank.given or 0, given[system]) for system, rank in ranks.items() if system in given)
-    sign = 1 if not order or order[0][1] >= order[-1][1] else -1
+    sign = 1 if _is_highest_first(ranks, given) else -1
     for system, rank in ranks.items():
         if rank.verdict != DIFFERS or system not in scores:
             continue

@@ -1,7 +1,8 @@
 """What an audit finds beside its verdicts: in a study, in its import, and in a table's bold."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from recompute.engine.figure import Figure
 from recompute.engine.keys import without
@@ -15,8 +16,10 @@ from recompute.methods import methods_of
 from recompute.methods.registered import registration_findings
 from recompute.plan.plan import Plan, PlannedCell, PlannedTable
 from recompute.printed.number import Number, Role
+from recompute.propose.conventions import OTHER_SPREAD
 from recompute.propose.other_runs import BY_CHANCE
 from recompute.propose.wording import Wording
+from recompute.record.causes.judged import Judged
 from recompute.statistics.rounding import rounded
 
 _OF_A_GROUP = (
@@ -25,6 +28,7 @@ _OF_A_GROUP = (
 )
 # Each costs a paired interval.
 MOST_BOLD_CELLS = 24
+MOST_SPREADS = 12
 
 # The verdict on the first number of each of a study's cells.
 Firsts = dict[PlannedCell, Verdict]
@@ -38,6 +42,7 @@ def study_findings(study: Study, verdicts: Sequence[Verdict], plan: Plan, *, is_
         firsts = {cell: verdict for cell in table.checked if (verdict := by_claim.get(id(cell.claims[0])))}
         if firsts:
             found += [*_other_experiment(table, firsts), *_bold(table, firsts, study)]
+            found += _odd_errors(table, by_claim, study)
     found += (
         [Finding("import", text, "Its import has a warning.") for text in study.origin.warnings] if study.origin else []
     )
@@ -57,6 +62,20 @@ def _zero_errors(verdicts: Iterable[Verdict]) -> Iterator[Finding]:
             )
 
 
+def _odd_errors(table: PlannedTable, verdicts: Mapping[int, Verdict], study: Study) -> Iterator[Finding]:
+    """A ± that fits no spread may be over runs that we lack, so it gets no verdict. One mistake may still give all."""
+    unfit = [verdicts.get(id(claim)) for cell in table.checked for claim in cell.claims if claim.excuse == OTHER_SPREAD]
+    numbers = [
+        Judged(study, replace(verdict, claim=replace(verdict.claim, part="", interval=None)), error)
+        for verdict in unfit[:MOST_SPREADS]
+        if verdict and verdict.figure and (error := tried(study, "stderr", verdict.figure.keys))
+    ]
+    for mistake in numbers[0].mistakes if len(numbers) > 1 else ():
+        if mistake.kind == "divisor" and all(number.is_given_by(mistake.description) for number in numbers):
+            opening = f"In {table.name}, ± fits no spread of these rows. A hypothesis: all {len(numbers)} tried"
+            yield Finding("odd_error", f"{opening} are the standard error that you get if {mistake.description}.")
+
+
 def _other_experiment(table: PlannedTable, firsts: Firsts) -> Iterator[Finding]:
     unexplained = sum(verdict.verdict == DIFFERS and not verdict.cause for verdict in firsts.values())
     agreeing = sum(verdict.verdict != DIFFERS for verdict in firsts.values())
@@ -72,14 +91,20 @@ def _value_of(planned: PlannedCell) -> Number | None:
     return printed.number(Role.VALUE) if printed.is_plain and not printed.numbers[0].bound else None
 
 
-def _bold(table: PlannedTable, firsts: Firsts, study: Study) -> Iterator[Finding]:
-    """Bold is read as "best of the systems", unless the caption sets some apart. Several bold cells are a group."""
+def _contests_with_bold(firsts: Firsts) -> list[list[tuple[PlannedCell, Figure]]]:
+    """The cells that differ only in their system, wherever some are bold and some are not."""
     contests: dict[object, list[tuple[PlannedCell, Figure]]] = defaultdict(list)
     for planned, figure in ((planned, verdict.figure) for planned, verdict in firsts.items() if verdict.figure):
         if "system" in figure.keys and "versus" not in figure.keys and not isinstance(figure.value, str | None):
             contests[figure.metric, *without(figure.keys, "system").items()].append((planned, figure))
-    marked = [entries for entries in contests.values() if len({planned.cell.is_bold for planned, _ in entries}) == 2]
-    wording = Wording(table.table)
+    return [entries for entries in contests.values() if len({planned.cell.is_bold for planned, _ in entries}) == 2]
+
+
+def _bold(table: PlannedTable, firsts: Firsts, study: Study) -> Iterator[Finding]:
+    """Bold is read as "best of the systems", unless the caption sets some apart. Several bold cells are a group."""
+    if not any(planned.cell.is_bold for planned in firsts):
+        return
+    marked, wording = _contests_with_bold(firsts), Wording(table.table)
     leads = [_Lead(entries, study, wording) for entries in marked[:MOST_BOLD_CELLS]]
     among = f" of the first {MOST_BOLD_CELLS}" if len(marked) > MOST_BOLD_CELLS else ""
     behind = (

@@ -17,6 +17,16 @@ def test_a_published_stderr_of_zero(tmp_path):
     assert len(found(audit, "zero_stderr")) == 1
 
 
+@pytest.mark.parametrize(("second", "findings"), [("0.0028", 1), ("0.0051", 0)])
+def test_errors_that_one_mistake_gives_are_a_finding_and_no_accusation(tmp_path, second, findings):
+    rows = [["m", task, item, int(item < right)] for task, right in (("a", 12), ("b", 15)) for item in range(32)]
+    root, paper = scores_package(tmp_path, "system,task,item,score", rows), tmp_path / "paper.md"
+    paper.write_text(f"| Model | a | b |\n|---|---|---|\n| m | 0.3750 ± 0.0027 | 0.4688 ± {second} |\n", "utf-8")
+    audit = run("audit", root, "--paper", paper, "--format", "json").json
+    assert verdicts(audit) == ["confirmed", "not_recomputable"] * 2
+    assert len(found(audit, "odd_error")) == findings
+
+
 def test_each_average_of_tasks_has_its_own_error(tmp_path):
     rows = [[task, item, int(item < right)] for task, right, n in (("A", 1, 2), ("B", 6, 8)) for item in range(n)]
     claims = [

@@ -113,21 +113,26 @@ class _Summary:
 
     def _plain_sets(self) -> list[tuple[int, ...]]:
         """Those under the same heading, those next to it, those of its precision, all, and the other averages."""
-        view, place, usable = self._view, self._place, self._usable
-        kept = {label for label in self._labels if not _is_summary(label)}
-        alike = [p for p in usable if kept and kept <= set(view.labels[p])]
-        rest = re.sub(r"^\W+|\W+$", "", _AVERAGE.sub("", self._labels[-1] if self._labels else "")).lower()
-        spelt = [p for p in usable if rest and rest in " ".join(view.labels[p]).lower()]
-        at = view.places.index(place)
-        sides = (
-            takewhile(lambda p: p not in self._summaries, side)
-            for side in (view.places[:at][::-1], view.places[at + 1 :])
-        )
-        before, after = (sorted(set(side).intersection(usable)) for side in sides)
-        sets = [alike, spelt, before, after, usable, [p for p in usable if p < place]]
+        view, place = self._view, self._place
+        sets = [*self._named_alike(), *self._beside(), self._usable, [p for p in self._usable if p < place]]
         sets += [[p for p in places if view.precision(p) == view.precision(place)] for places in sets]
         sets += [self._summaries, [p for p in self._summaries if view.labels[p][-1:] == self._labels[-1:]]]
         return list(dict.fromkeys(tuple(places) for places in sets if len(places) > 1))
+
+    def _named_alike(self) -> list[list[int]]:
+        """Those under its other headings, and those that spell the rest of its label, as "F1" does for "Avg F1"."""
+        view, usable = self._view, self._usable
+        kept = {label for label in self._labels if not _is_summary(label)}
+        alike = [p for p in usable if kept and kept <= set(view.labels[p])]
+        rest = re.sub(r"^\W+|\W+$", "", _AVERAGE.sub("", self._labels[-1] if self._labels else "")).lower()
+        return [alike, [p for p in usable if rest and rest in " ".join(view.labels[p]).lower()]]
+
+    def _beside(self) -> list[list[int]]:
+        """Those before it and those after it, as far as the next average."""
+        places = self._view.places
+        at = places.index(self._place)
+        sides = (takewhile(lambda p: p not in self._summaries, side) for side in (places[:at][::-1], places[at + 1 :]))
+        return [sorted(set(side).intersection(self._usable)) for side in sides]
 
     def _searched_sets(self) -> Iterator[Sequence[int]]:
         """Any run of neighbours, every second or third of them, and all but one."""

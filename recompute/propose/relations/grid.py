@@ -17,7 +17,7 @@ from recompute.plan.claim import Claim
 from recompute.plan.plan import SKIPPED, PlannedCell, PlannedTable
 from recompute.printed.number import SHARES, Number, Role
 
-LARGEST = 1e100
+LARGEST = 10**100
 
 
 @dataclass(eq=False)

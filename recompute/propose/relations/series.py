@@ -73,6 +73,12 @@ class TrialSet:
         return self.is_plain and is_beyond_chance and 0 < len(given) <= 2 * sum(trial.fits for trial in given)
 
     @property
+    def is_mistied(self) -> bool:
+        """Most of the numbers that have a figure of their own fit this way, and not that figure."""
+        tied = [trial for trial in self.trials if trial.target.given is not None]
+        return 2 * sum(trial.fits and not shows(trial.target, trial.target.given) for trial in tied) > len(tied)
+
+    @property
     def is_plausible(self) -> bool:
         is_most = len(self._telling) >= self._fewest_telling and len(self.fitting) > len(self.missing)
         return is_most or self.is_believed or self.is_given
@@ -117,9 +123,7 @@ class Claims:
         searched = ChosenBy.EVIDENCE if series.is_believed else ChosenBy.VALUE
         chosen_by = ChosenBy.NAME if series.is_first else searched
         are_small = sum(abs(trial.miss) <= SMALL for trial in series.missing) > 2
-        tied = [trial for trial in series.trials if trial.target.given is not None]
-        is_mistied = 2 * sum(trial.fits and not shows(trial.target, trial.target.given) for trial in tied) > len(tied)
-        is_given = series.is_given
+        is_mistied, is_given = series.is_mistied, series.is_given
         for trial in series.trials:
             if (trial.has_gaps and not trial.fits) or (more := remark(trial)) is None:
                 continue

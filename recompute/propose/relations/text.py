@@ -81,13 +81,12 @@ class Repeats:
 
     def _cell_of(self, numeral: Numeral, span: tuple[int, int]) -> Found | None:
         """The one cell that the sentence names best. A short number needs both its row and its column."""
-        size = len(re.sub(r"\D", "", numeral.text).strip("0" if "." not in numeral.text else "").lstrip("0"))
         scored = []
         for grid, slot in self._same_value(numeral):
             assert slot.cell
             named = [self._named(labels, span) for labels in (slot.cell.row, slot.cell.column)]
             is_result = slot in grid.values(slot.cell) or (slot.claim and slot.claim.relation)
-            is_enough = all(named) or (any(named) and size > 2)
+            is_enough = all(named) or (any(named) and _significant_digits(numeral.text) > 2)
             if is_result and is_enough and not self._is_contradicted(numeral, grid, slot.cell):
                 scored.append(((all(named), sum(named)), grid, slot))
         best = [(grid, slot) for score, grid, slot in scored if score == max(each[0] for each in scored)]
@@ -146,6 +145,11 @@ class Repeats:
 def _number(numeral: Numeral) -> Number | None:
     number = numeral.printed and numeral.printed.single
     return number if number and number.role is Role.VALUE and len(numeral.readings) == 1 else None
+
+
+def _significant_digits(text: str) -> int:
+    digits = re.sub(r"\D", "", text).lstrip("0")
+    return len(digits if "." in text else digits.rstrip("0"))
 
 
 def _digits(text: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Why claims differ. A mistake that gives a whole row, column or table is evidence; one match among many is none."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from recompute.engine.mistakes import Mistake
@@ -45,26 +45,32 @@ def with_causes(study: Study, verdicts: Sequence[Verdict]) -> list[Verdict]:
         for verdict in verdicts
         if verdict.figure and verdict.verdict != NOT_RECOMPUTABLE and not isinstance(verdict.figure.value, str)
     ]
-    if not any(number.differs for number in numbers):
-        return list(verdicts)
+    explained = {id(number.verdict): _noted(number.verdict, *found) for number, found in _causes(numbers)}
+    return [explained.get(id(verdict), verdict) for verdict in verdicts]
+
+
+def _causes(numbers: Sequence[Judged]) -> Iterator[tuple[Judged, tuple[str, str]]]:
+    """Each miss, with the kind of its cause and a sentence."""
+    if not (misses := [number for number in numbers if number.differs]):
+        return
     groups: dict[Group, list[Judged]] = defaultdict(list)
     for number in numbers:
         for name in _groups(number):
             groups[name].append(number)
     witnesses = {name: _sample(members) for name, members in groups.items()}
-    explained = {}
     by_figure, by_digits = defaultdict[str, list[Judged]](list), defaultdict[int | None, list[Judged]](list)
-    for number in (each for each in numbers if each.differs):
+    for number in misses:
         by_figure[number.figure.name].append(number)
         by_digits[number.digits.printed if number.digits else None].append(number)
-    for number in [each for each in numbers if each.differs and not each.verdict.claim.known_cause][:MOST_DIAGNOSED]:
+    for number in [each for each in misses if not each.verdict.claim.known_cause][:MOST_DIAGNOSED]:
         scopes = {name.scope: witnesses[name] for name in _groups(number) if len(groups[name]) > 1}
         other_size = _other_size(number, _neighbours(number, by_figure[number.figure.name]))
-        cause, sentence = _cause(number, scopes, other_size, _swapped_with(number, by_digits))
-        verdict = number.verdict
-        note = " ".join(filter(None, (sentence, verdict.note) if cause else (verdict.note, sentence)))
-        explained[id(verdict)] = replace(verdict, note=note, cause=cause or None)
-    return [explained.get(id(verdict), verdict) for verdict in verdicts]
+        yield number, _cause(number, scopes, other_size, _swapped_with(number, by_digits))
+
+
+def _noted(verdict: Verdict, cause: str, sentence: str) -> Verdict:
+    note = " ".join(filter(None, (sentence, verdict.note) if cause else (verdict.note, sentence)))
+    return replace(verdict, note=note, cause=cause or None)
 
 
 def _groups(number: Judged) -> tuple[Group, ...]:
@@ -105,6 +111,13 @@ def _cause(number: Judged, scopes: dict[str, list[Judged]], other_size: str, oth
         return "items", other_size
     if shared_size := _shared_size(number, scopes):
         return "items", shared_size
+    return _cause_alone(number, scopes, matches, supports)
+
+
+def _cause_alone(
+    number: Judged, scopes: dict[str, list[Judged]], matches: Sequence[Mistake], supports: Sequence[Sequence[_Support]]
+) -> tuple[str, str]:
+    """Where its neighbours share none."""
     alone = [
         mistake
         for mistake, found in zip(matches, supports, strict=True)

@@ -55,7 +55,8 @@ class Judged:
 
     @cached_property
     def is_about_interval(self) -> bool:
-        return Role.LOW in self.claim.printed.roles or self.claim.part in (*ENDS, "margin")
+        claim = self.claim if self.verdict.claim.printed.parts else self.verdict.claim
+        return Role.LOW in claim.printed.roles or claim.part in (*ENDS, "margin")
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
@@ -100,12 +101,8 @@ def is_beyond_chance(number: Judged, mistake: Mistake, *, is_opposed: bool) -> b
     right = digits.whole(value)
     reach = 2 * abs(digits.printed - right)
     is_easy = is_slip(right, digits.printed)
-    hit: set[int] = set()
-    for other in _up_to(number.mistakes, mistake):
-        ends = [digits.whole(end) for end in other.span or (other.figure.value,) if not isinstance(end, str | None)]
-        for whole in range(ends[0], min(ends[-1], ends[0] + 1000) + 1) if ends else ():
-            if is_slip(right, whole) if is_easy else 0 < abs(whole - right) <= reach:
-                hit.add(whole)
+    given = {whole for other in _up_to(number.mistakes, mistake) for whole in _printable(other, digits)}
+    hit = [whole for whole in given if (is_slip(right, whole) if is_easy else 0 < abs(whole - right) <= reach)]
     possible = slips(right) if is_easy else max(slips(right), 2 * reach)
     if is_opposed and (is_easy or mistake.kind == "rounding"):
         return False
@@ -115,6 +112,12 @@ def is_beyond_chance(number: Judged, mistake: Mistake, *, is_opposed: bool) -> b
     if mistake.span and not is_easy:
         return not is_opposed or len(hit) <= RISK_OF_RANGE * possible
     return len(hit) <= max(1, RISK * possible)
+
+
+def _printable(mistake: Mistake, digits: Digits) -> range:
+    """What the mistake might print, in last digits."""
+    ends = [digits.whole(end) for end in mistake.span or (mistake.figure.value,) if not isinstance(end, str | None)]
+    return range(ends[0], min(ends[-1], ends[0] + 1000) + 1) if ends else range(0)
 
 
 def _up_to(mistakes: Sequence[Mistake], last: Mistake) -> Iterator[Mistake]:
