@@ -5,7 +5,7 @@ from pathlib import Path
 import typer
 
 from checks.support import ROOT
-from recompute.cli import app
+from recompute.cli import app_for
 from recompute.engine.metric import read_metrics
 from recompute.format.answers import rules
 from recompute.format.schema import standard_files, standard_schema
@@ -102,7 +102,7 @@ def metrics_page():
 
 def options_page():
     parts = [f"# Options of the commands\n\n{GENERATED} `recompute COMMAND --help` says the same.\n"]
-    for name, command in sorted(typer.main.get_command(app).commands.items()):
+    for name, command in sorted(typer.main.get_command(app_for()).commands.items()):
         rows = [
             [f"`{p.opts[0] if p.opts[0].startswith('-') else p.name.upper()}`", " ".join((p.help or "").split())]
             for p in command.params

@@ -31,12 +31,13 @@ def _run() -> None:
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     from recompute import cli
 
+    app = cli.app_for(*sys.argv[1:2])
     gc.freeze()
     gc.set_threshold(100_000)
     gc.enable()
     signal.signal(signal.SIGINT, usual)
     try:
-        cli.main()
+        cli.main(app)
     finally:
         # Python would search everything for garbage again as it exits.
         gc.freeze()

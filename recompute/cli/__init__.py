@@ -4,27 +4,42 @@ import io
 import os
 import signal
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from recompute import progress
-from recompute.cli import auditing, importing, packaging, reading, reporting, scanning
 from recompute.cli.exits import NO_VERDICT, exiting
 from recompute.engine.watchdog import Watchdog
 from recompute.output.terminal import say
 from recompute.output.text import for_terminal
 
-app = typer.Typer(
-    help="Check published model-evaluation numbers against the raw rows behind them.\n\n"
-    "Start with: recompute example demo && recompute audit demo",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for commands in (auditing, scanning, reading, reporting, packaging, importing):
-    app.add_typer(commands.app)
+# By module. Importing and building them all would add a quarter to a short command.
+COMMANDS = {
+    "auditing": ("audit", "check"),
+    "scanning": ("scan",),
+    "reading": ("figures", "tables", "sql", "explain"),
+    "reporting": ("report",),
+    "packaging": ("example", "seal", "metadata"),
+    "importing": ("import",),
+}
+
+
+def app_for(command: str = "") -> typer.Typer:
+    """With the module of this command alone, or with all if there is no such command."""
+    app = typer.Typer(
+        help="Check published model-evaluation numbers against the raw rows behind them.\n\n"
+        "Start with: recompute example demo && recompute audit demo",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for module in [name for name, own in COMMANDS.items() if command in own] or COMMANDS:
+        app.add_typer(import_module(f"{__name__}.{module}").app)
+    return app
 
 
 def _print_version(is_asked: bool) -> None:
@@ -35,7 +50,6 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version)] = False,
 ) -> None:
@@ -47,7 +61,8 @@ def _abandon(complaint: str) -> None:
     os._exit(NO_VERDICT)
 
 
-def main() -> None:
+def main(app: typer.Typer | None = None) -> None:
+    app = app or app_for(*sys.argv[1:2])
     # Leaving by an exception lets temporary files and half-made imports be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from recompute.engine.estimators import Estimator, Measures, infer
+from recompute.engine.estimators import Estimator, Measures, blank_figure, infer
 from recompute.engine.figure import Figure
 from recompute.engine.keys import Keys, NoSuchFigure, TooFewKeys, UnknownKey, format_name, key_number
 from recompute.engine.metric import Metric
@@ -42,9 +42,7 @@ class Lookup:
 
     def figure(self, entry: Counted, variant: Keys) -> Figure:
         if (known := (entry, *variant.items())) not in self._inferred:
-            blank = Figure(
-                self.study, self.metric, entry.keys | dict(variant), None, variant=variant, remarks=self.slips
-            )
+            blank = blank_figure(self.study, self.metric, entry.keys, variant, entry.measures, self.slips)
             self._inferred[known] = infer(self._estimator, blank, entry.measures)
         return self._inferred[known]
 

@@ -18,40 +18,55 @@ class Watchdog:
     # as the command line does, may set this to end the process.
     last_resort: ClassVar[Callable[[str], None] | None] = None
 
+    # One thread watches every statement, since starting a thread takes longer than most of them do.
+    _patrol: ClassVar[threading.Thread | None] = None
+    _running: ClassVar[set["Watchdog"]] = set()
+    _lock: ClassVar[threading.Lock] = threading.Lock()
+
     def __init__(self, where: str, seconds: float, interrupt: Callable[[], None], tidy: Callable[[], None]) -> None:
         self.complaint: str | None = None
         self._where, self._seconds, self._interrupt, self._tidy = where, seconds, interrupt, tidy
-        self._finished = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._deadline = time.monotonic() + seconds
+        self._ceiling = _peak_bytes() + limits.memory_bytes() + 256 * limits.MIB
 
     def __enter__(self) -> Self:
-        self._thread.start()
+        with self._lock:
+            self._running.add(self)
+            if not (Watchdog._patrol and Watchdog._patrol.is_alive()):
+                Watchdog._patrol = threading.Thread(target=self._watch_all, daemon=True)
+                Watchdog._patrol.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._finished.set()
-        self._thread.join()
+        with self._lock:
+            self._running.remove(self)
 
-    def _watch(self) -> None:
-        deadline = time.monotonic() + self._seconds
-        ceiling = _peak_bytes() + limits.memory_bytes() + 256 * limits.MIB
-        while not self._finished.wait(POLL_SECONDS):
-            if _peak_bytes() > ceiling:
-                return self._stop(OUT_OF_MEMORY, grace=5 * POLL_SECONDS)
-            if time.monotonic() > deadline:
-                return self._stop(
-                    f"stopped after {self._seconds:.3g} s. RECOMPUTE_SQL_SECONDS raises the limit.", GRACE_SECONDS
-                )
+    @classmethod
+    def _watch_all(cls) -> None:
+        while True:
+            time.sleep(POLL_SECONDS)
+            with cls._lock:
+                if not cls._running:
+                    cls._patrol = None
+                    return
+                for watchdog in cls._running:
+                    watchdog._check()
 
-    def _stop(self, cause: str, grace: float) -> None:
-        self.complaint = f"{self._where}: {cause}"
-        give_up = time.monotonic() + grace
-        self._interrupt()
-        while not self._finished.wait(POLL_SECONDS):
+    def _check(self) -> None:
+        is_late = time.monotonic() > self._deadline
+        if self.complaint:
             self._interrupt()
-            if time.monotonic() > give_up and Watchdog.last_resort:
+            if is_late and Watchdog.last_resort:
                 self._tidy()
                 Watchdog.last_resort(self.complaint)
+        elif _peak_bytes() > self._ceiling:
+            self._stop(OUT_OF_MEMORY, grace=5 * POLL_SECONDS)
+        elif is_late:
+            self._stop(f"stopped after {self._seconds:.3g} s. RECOMPUTE_SQL_SECONDS raises the limit.", GRACE_SECONDS)
+
+    def _stop(self, cause: str, grace: float) -> None:
+        self.complaint, self._deadline = f"{self._where}: {cause}", time.monotonic() + grace
+        self._interrupt()
 
 
 def _peak_bytes() -> int:

@@ -26,8 +26,11 @@ class ChosenBy(StrEnum):
     VALUE = "value"
 
 
+_STRONGEST_FIRST = tuple(ChosenBy)
+
+
 def weakest(links: Iterable[ChosenBy]) -> ChosenBy:
-    return max(links, key=list(ChosenBy).index)
+    return max(links, key=_STRONGEST_FIRST.index)
 
 
 class Name(NamedTuple):

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from recompute.document import Cell, Document, Table
 from recompute.document.model import Unread
-from recompute.document.prose.numerals import Numeral
 from recompute.plan.claim import ChosenBy, Claim
+
+if TYPE_CHECKING:
+    from recompute.document.prose.numerals import Numeral
 
 CHECKED, UNBOUND, SKIPPED = STATUSES = ("checked", "unbound", "skipped")
 
@@ -96,7 +99,7 @@ class InText:
     """A number in a paper's running text. The one term of its claim's relation is the cell that it repeats."""
 
     paper: Document
-    numeral: Numeral
+    numeral: "Numeral"
     sentence: str
     claim: Claim
 

@@ -52,8 +52,17 @@ class Tie:
 
     def pair(self, piece: Printed) -> Pair:
         assert self.figure
-        claim = Claim("", piece, part=self.part, scale=self.scale, chosen_by=self.chosen_by)
-        return Pair(replace(claim, reading=self.reading, excuse=self.excuse), self.figure).moved(self.figure)
+        claim = Claim(
+            self.figure.name,
+            piece,
+            name=name_of(self.figure),
+            chosen_by=self.chosen_by,
+            part=self.part,
+            scale=self.scale,
+            reading=self.reading,
+            excuse=self.excuse,
+        )
+        return Pair(claim, self.figure)
 
     def unbind(self, kind: Kind, reason: str, labels: tuple[str, ...] = ()) -> None:
         self.figure, self.pairs, self.reason = None, [], Note(kind, reason, labels)

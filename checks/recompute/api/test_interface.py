@@ -12,7 +12,7 @@ import typer
 
 import recompute
 from checks.support import ROOT, replay_package, run
-from recompute.cli import app
+from recompute.cli import app_for
 
 SIGNATURES = {
     "Package": "path='.'",
@@ -73,7 +73,7 @@ def test_the_public_api_is_pinned():
 
 
 def test_the_commands_and_flags_are_pinned():
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_for()).commands
     assert {name: " ".join(p.opts[0] for p in command.params) for name, command in commands.items()} == FLAGS
 
 

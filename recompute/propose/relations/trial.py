@@ -7,7 +7,7 @@ from functools import cached_property
 
 from recompute.errors import excerpt
 from recompute.judge.relations import range_of, result_of
-from recompute.plan.claim import ChosenBy, Claim
+from recompute.plan.claim import ChosenBy, Claim, weakest
 from recompute.plan.relation import Relation, Rule, Term
 from recompute.printed.number import Printed, Role
 from recompute.propose.relations.grid import NumberGrid, TableNumber, as_count
@@ -90,7 +90,7 @@ class RelationTrial:
             printed,
             f"{grid.planned.name}: {planned.address}",
             str(planned.cell.place),
-            chosen_by=max(links, key=list(ChosenBy).index),
+            chosen_by=weakest(links),
             relation=Relation(self.rule, tuple(terms), self.words, self.times),
             excuse=more.get("excuse", ""),
             reading=more.get("reading", ""),
