@@ -33,7 +33,7 @@ def _run() -> None:
 
     app = cli.app_for(*sys.argv[1:2])
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 40)
     gc.enable()
     signal.signal(signal.SIGINT, usual)
     try:

@@ -111,14 +111,14 @@ class Calculator:
             whole = self._lookup(metric, variant, dict.fromkeys(metric.pooled, ""))
             is_split = any(len(whole.values.get(key, ())) > 1 for key in metric.pooled)
             for lookup in [whole, self._lookup(metric, variant, {})] if is_split else [whole]:
-                found += [with_runs(self, lookup.figure(entry, variant), now=True) for entry in lookup.counted]
+                found += [with_runs(self, lookup.figure(entry, variant), now=True) for entry in lookup.entries]
         return sorted(found, key=lambda figure: name_order(figure.keys)) if metric.keys else found
 
     def counted(self, metric: Metric, variant: Keys, keys: Keys) -> Figure | None:
         """The figure with just these keys, for one who will ask for all the others too."""
         lookup = self._lookup(metric, variant, keys)
         entry = lookup.find(keys, {})
-        return with_runs(self, lookup.figure(entry, variant)) if entry else None
+        return None if entry is None else with_runs(self, lookup.figure(entry, variant))
 
     def narrowed(self, conditions: Mapping[str, str]) -> "Calculator":
         """The same metrics, with some tables or views cut to the rows that meet a condition."""
@@ -219,7 +219,8 @@ class Calculator:
             try:
                 variant = variant_of(metric.keys, keys)
             except NoSuchFigure as refusal:
-                refusals.append((len(keys.keys() - metric.keys.keys()), refusal))
+                # Its traceback would hold this frame, in a cycle for each figure.
+                refusals.append((len(keys.keys() - metric.keys.keys()), refusal.with_traceback(None)))
                 continue
             named = {key: variant[key] for key in ("system", *SECOND_VALUES) if key in variant}
             self.check_values(metric.rules.table, named)

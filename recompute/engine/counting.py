@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from difflib import get_close_matches
 from fractions import Fraction
-from functools import cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -16,11 +16,9 @@ from recompute.engine.catalog import Catalog
 from recompute.engine.database import Row, identifier
 from recompute.engine.figure import Figure
 from recompute.engine.grouping import MEASURES, Layout, patterns_sql, totals_sql
-from recompute.engine.keys import key_text
-from recompute.engine.lookup import Counted, Lookup
+from recompute.engine.lookup import Counts, Lookup
 from recompute.engine.metric import Metric
 from recompute.errors import InputError
-from recompute.statistics.sample import Columns
 
 # From this many rows, it pays to merge those that are alike before counting them again and again.
 MERGED_FROM = 20_000
@@ -42,17 +40,14 @@ def count(catalog: Catalog, metric: Metric, layout: Layout, keys: Sequence[str])
     twins = ("collapsed", "merged") if is_merged else ("collapsed",)
     with catalog.running(metric if needs_items else catalog.collapsed(metric, twins)) as sql:
         if metric.statistic:
-            groups = list(_patterns(catalog, sql, layout, keys, metric.statistic.columns))
+            counts = Counts(keys, list(_patterns(catalog, sql, layout, keys, metric.statistic.columns)), itemgetter(-1))
+        elif estimator is estimators.clustered:
+            counts = _totals(catalog, sql, layout, keys, metric)
         else:
-            groups = _measures(catalog, sql, layout, keys, metric, is_clustered=estimator is estimators.clustered)
-    if len(groups) > limits.FIGURES_PER_DEFINITION:
+            counts = _measures(catalog, sql, layout, keys)
+    if len(counts.rows) > limits.FIGURES_PER_DEFINITION:
         raise InputError(f"{metric.where}: more than the limit of {limits.FIGURES_PER_DEFINITION:,} figures.")
-    spelt = cache(key_text)
-    counted = [
-        Counted({key: spelt(key, text) for key, text in zip(keys, texts, strict=True) if text is not None}, found)
-        for texts, found in groups
-    ]
-    return Lookup(catalog.study, metric, counted, estimator, (*metric.slips, *_slips(layout, metric)))
+    return Lookup(catalog.study, metric, counts, estimator, (*metric.slips, *_slips(layout, metric)))
 
 
 def single_value(catalog: Catalog, query: Metric) -> Figure:
@@ -97,38 +92,38 @@ def _slips(layout: Layout, metric: Metric) -> Iterator[str]:
             yield f"{metric.where}: the column {key} is read as a key. Did you mean {meant}?"
 
 
-def _measures(
-    catalog: Catalog, sql: str, layout: Layout, keys: Sequence[str], metric: Metric, *, is_clustered: bool
-) -> list[tuple[Row, estimators.Measures]]:
-    if is_clustered:
-        sql = totals_sql(sql, layout, keys, is_in_order=_is_in_order(metric))
-        names = ["totals", "is_repeated", "full_marks"]
-        selected = ["totals", "is_repeated", "full_marks::double"]
-    else:
-        names = [name for name in layout.types if name not in layout.keys]
-        selected = [_fetchable(name, layout.types) for name in names]
+def _totals(catalog: Catalog, sql: str, layout: Layout, keys: Sequence[str], metric: Metric) -> Counts:
+    """For a ratio. A figure may have millions of totals, which come back far sooner as an array."""
+    sql = totals_sql(sql, layout, keys, is_in_order=_is_in_order(metric))
+    columns = catalog.database.arrays(_limited(sql, keys, ["totals", "is_repeated", "full_marks::double"]))
+    rows = list(zip(*(column.tolist() for column in columns.values()), strict=True))
+    return _named(keys, rows, ["totals", "is_repeated", "full_marks"])
+
+
+def _measures(catalog: Catalog, sql: str, layout: Layout, keys: Sequence[str]) -> Counts:
+    names = [name for name in layout.types if name not in layout.keys]
+    rows = catalog.database.rows(_limited(sql, keys, [_fetchable(name, layout.types) for name in names]))
+    return _named(keys, rows, names)
+
+
+def _limited(sql: str, keys: Sequence[str], selected: Sequence[str]) -> str:
     listed = ", ".join([*(f"{identifier(key)}::varchar" for key in keys), *selected])
-    sql = f"select {listed} from (\n{sql}\n) limit {limits.FIGURES_PER_DEFINITION + 1}"
-    # A figure may have millions of totals, which come back far sooner as an array.
-    rows = _as_rows(catalog.database.arrays(sql)) if is_clustered else catalog.database.rows(sql)
-    return [(row[: len(keys)], dict(zip(names, map(_value, row[len(keys) :]), strict=True))) for row in rows]
+    return f"select {listed} from (\n{sql}\n) limit {limits.FIGURES_PER_DEFINITION + 1}"
 
 
-def _as_rows(columns: Columns) -> list[Row]:
-    return list(zip(*(column.tolist() for column in columns.values()), strict=True))
+def _named(keys: Sequence[str], rows: Sequence[Row], names: Sequence[str]) -> Counts:
+    return Counts(keys, rows, lambda row: dict(zip(names, map(_value, row[len(keys) :]), strict=True)))
 
 
-def _patterns(
-    catalog: Catalog, sql: str, layout: Layout, keys: Sequence[str], columns: Sequence[str]
-) -> Iterator[tuple[Row, estimators.Measures]]:
-    """For a declared statistic: each figure's distinct rows, as arrays."""
+def _patterns(catalog: Catalog, sql: str, layout: Layout, keys: Sequence[str], columns: Sequence[str]) -> Iterator[Row]:
+    """For a declared statistic: each figure's keys, then its distinct rows as arrays."""
     found = catalog.database.arrays(patterns_sql(sql, layout, keys, columns))
     starts = np.flatnonzero(np.diff(found["_figure"], prepend=0))
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         # Null clusters come last, so the others are numbered from the first without a gap.
         clusters = found["_cluster"][start:end]
         yield (
-            tuple(found[key][start] for key in keys),
+            *(found[key][start] for key in keys),
             {
                 "columns": {name: found[name][start:end] for name in columns},
                 **({"full_marks": float(top)} if (top := found["_full_marks"][start]) else {}),

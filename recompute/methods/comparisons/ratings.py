@@ -90,11 +90,13 @@ class Rating(Derived):
         """For each task, or under None for all together: the fit, or why there is none."""
         if (self, by_task) not in calculator.shared:
             fits: dict[str | None, Fit | str] = {}
-            for entry in count(calculator.catalog, self, calculator.layout(self, {}), ["task"] * by_task).counted:
+            lookup = count(calculator.catalog, self, calculator.layout(self, {}), ["task"] * by_task)
+            for entry in lookup.entries:
+                task = lookup.keys_of(entry).get("task")
                 try:
-                    fits[entry.keys.get("task")] = Fit(**entry.measures, rules=self.rules)
+                    fits[task] = Fit(**lookup.measures_of(entry), rules=self.rules)
                 except Undefined as why:
-                    fits[entry.keys.get("task")] = str(why)
+                    fits[task] = str(why)
             calculator.shared[self, by_task] = fits
         found: dict[str | None, Fit | str] = calculator.shared[self, by_task]
         return found
