@@ -21,7 +21,7 @@ KIT_OPTIONS = PACKAGE_OPTIONS | {
     "by class": ("true",),
     **dict.fromkeys(("statistic", "key", "listed", "spelt", "pooled", "spreads", "conventions", "needs"), ()),
     **dict.fromkeys(("title", "column", "family", "reference", "library", "listed for", "also for"), ()),
-    **dict.fromkeys(("if", "call", "call unless"), ()),
+    **dict.fromkeys(("if", "call", "call unless", "runs needed"), ()),
 }
 # What a metric's first file says for its other shapes too.
 SHARED_OPTIONS = ("title", "family", "reference", "listed for", "also for", "by class", "conventions")
@@ -106,6 +106,8 @@ class Metric(View):
     # Its value depends on which other systems take part, as a rank's does.
     is_of_field: bool = False
     is_lower_better: bool = False
+    # The key that says how many runs of an item it needs, as `k` does for pass@k.
+    runs_needed: str = ""
     has_interval: bool = True
     is_exact_or_bootstrap: bool = False
     is_f1: bool = False
@@ -199,6 +201,7 @@ def _declared(file: SqlFile, path: str, statistics: Mapping[str, Statistic], *, 
         also_for=words("also for"),
         is_by_class="by class" in file.options,
         is_lower_better=file.option("better") == "lower",
+        runs_needed=file.option("runs needed"),
         has_interval=file.option("interval") != "none",
         is_exact_or_bootstrap=file.option("interval") == "exact or bootstrap",
         is_f1=file.option("interval") == "of an F1",

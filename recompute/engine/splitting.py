@@ -146,8 +146,10 @@ def _completed(calculator: "Calculator", figure: Figure) -> Figure:
 
 def epochs_of(figure: Figure) -> list[Figure]:
     """The runs that its default interval allows for."""
-    runs = figure.split("epoch") if figure.split and chooses_intervals(figure.definition.rules) else []
-    return [run for run in runs if run.value is not None]
+    metric = figure.definition
+    if not figure.split or not chooses_intervals(metric.rules) or figure.variant.get(metric.runs_needed, "1") != "1":
+        return []
+    return [run for run in figure.split("epoch") if run.value is not None]
 
 
 def _has_items(calculator: "Calculator", metric: Metric) -> bool:

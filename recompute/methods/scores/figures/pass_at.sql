@@ -6,6 +6,7 @@
 -- spelt: pass@{k} [k={k}]; pass_at_{k} [k={k}]
 -- tally: attempt_tally
 -- undefined: no item has this many scored epochs
+-- runs needed: k
 -- family: passes
 -- reference: math.comb
 -- call: np.mean([1 - comb(n - c, $k) / comb(n, $k) for n, c in zip(scored, passed) if n >= $k])
