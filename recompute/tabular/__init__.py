@@ -33,6 +33,6 @@ def _read(file: Path, path: str, needed: Needed, *, as_displayed: bool) -> Sheet
     if suffix == ".json":
         return read_json_records(file, path)
     refuse_unread(file, path)
-    if suffix in (".gz", ".zip", ".zst"):
+    if suffix in (".gz", ".bz2", ".xz", ".zst", ".zip"):
         raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or .xlsx.")
     return delimited_grid(file, path, [needed]).sheet()

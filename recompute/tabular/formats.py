@@ -22,22 +22,32 @@ _UNREAD: tuple[tuple[str, str, tuple[bytes, ...], str], ...] = (
     ("a file of Stata, SPSS or SAS", ".dta .sav .sas7bdat .xpt", (), _SAVE),
     ("a file of tensors", ".safetensors .tfrecord", (), _SAVE),
     ("a workbook of another kind than .xlsx", ".xls .xlsb .ods .numbers", (b"\xd0\xcf\x11\xe0",), "Save it as .xlsx."),
-    ("a 7z or RAR archive", ".7z .rar", (), "Unpack it."),
+    ("a 7z or RAR archive", ".7z .rar", (b"7z\xbc\xaf", b"Rar!\x1a"), "Unpack it."),
     ("a YAML or XML document", ".yaml .yml .xml", (), "Save its rows as JSON or CSV."),
     ("a paper", ".pdf .docx", (b"%PDF-",), "Give it to `recompute audit`."),
-    ("a picture", ".png .jpg .jpeg", (), "Give the rows that it was drawn from."),
+    ("a picture", ".png .jpg .jpeg", (b"\x89PNG", b"\xff\xd8\xff"), "Give the rows that it was drawn from."),
 )
-# Endings that text files have too, such as Portuguese in `.pt`.
-_ZIPPED = {".pt": ("a PyTorch file", _RUNS_CODE), ".bin": ("a PyTorch file", _RUNS_CODE)}
+# Only a suffix has a file unpacked or read as one of these. By the bytes that each starts with, its name and suffixes.
+_BY_SUFFIX = {
+    b"\x1f\x8b": ("a gzip file", (".gz",)),
+    b"BZh91AY": ("a bzip2 file", (".bz2",)),
+    b"\xfd7zXZ": ("an xz file", (".xz",)),
+    b"\x28\xb5\x2f\xfd": ("a Zstandard file", (".zst",)),
+    b"PK\x03\x04": ("a zip archive", (".zip", ".npz", *WORKBOOKS)),
+    b"PAR1\x15": ("a Parquet file", PARQUET),
+    b"\x93NUMPY": ("a NumPy file", (".npy",)),
+}
 
 
 def refuse_unread(file: Path, path: str) -> None:
     with reading(path), file.open("rb") as stream:
         start, suffix = stream.read(16), file.suffix.lower()
-    found = [
-        (name, advice) for name, ends, starts, advice in _UNREAD if suffix in ends.split() or start.startswith(starts)
-    ]
-    if suffix in _ZIPPED and start.startswith(b"PK\x03\x04"):
-        found.append(_ZIPPED[suffix])
-    for name, advice in found:
-        raise InputError(f"{path}: this is {name}, which is not read as rows. {advice}")
+    # Text files have these endings too, such as Portuguese in `.pt`.
+    if suffix in (".pt", ".bin") and start.startswith(b"PK\x03\x04"):
+        suffix = ".pth"
+    for name, ends, starts, advice in _UNREAD:
+        if suffix in ends.split() or start.startswith(starts):
+            raise InputError(f"{path}: this is {name}, which is not read as rows. {advice}")
+    for signature, (name, suffixes) in _BY_SUFFIX.items():
+        if start.startswith(signature) and suffix not in suffixes:
+            raise InputError(f"{path}: this is {name}, which is read only if its name ends in {suffixes[0]}.")

@@ -1,6 +1,9 @@
 """Rows in the forms that people publish: each gives its true values, or a message that names the cause."""
 
+import bz2
+import gzip
 import io
+import lzma
 import pickle
 import unicodedata
 
@@ -90,6 +93,12 @@ def test_two_arrays_join_by_place_and_a_cut_one_is_refused(folder):
         ("a.pt", b"PK\x03\x04\xff", "a PyTorch file"),
         ("a.csv", b"\x89HDF\r\n", "an HDF5 file"),
         ("a.rds", b"\x1f\x8b", "an R data file"),
+        ("rows", gzip.compress(b"item,score\nq,1\n"), "a gzip file, which is read only if its name ends in .gz."),
+        ("a.jsonl", gzip.compress(b"{}"), "a gzip file"),
+        ("a.csv", bz2.compress(b"item,score\n"), "a bzip2 file"),
+        ("a.1", lzma.compress(b"item,score\n"), "an xz file"),
+        ("a.dat", b"PK\x03\x04\xff", "a zip archive"),
+        ("a.out", saved(np.save, [1]), "a NumPy file"),
     ],
 )
 def test_a_format_that_is_not_read_is_refused_by_its_name(folder, name, content, called):
