@@ -1,5 +1,6 @@
 """lighteval and lmms-eval, and the ways of Inspect and lm-evaluation-harness that a plain reading would miss."""
 
+import hashlib
 import json
 import math
 import zipfile
@@ -66,6 +67,14 @@ def test_lmms_eval_brings_its_claims(tmp_path):
         "vqa, plain": "confirmed",
         "vqa, paired": "not_recomputable",
     }
+
+
+@pytest.mark.parametrize(("document", "are_twins"), [(b"null", False), (b'{"q": 1}', True)])
+def test_the_hash_of_no_document_makes_no_items_alike(tmp_path, document, are_twins):
+    samples = [{"doc_id": n, "em": n, "doc_hash": hashlib.sha256(document).hexdigest()} for n in range(2)]
+    results = {"results": {"vqa": {"em,none": 0.5}}, "samples": {"vqa": samples}}
+    imported = Folder(tmp_path).write({"results.json": results}).run("import results.json --into p")
+    assert (imported.code, "have the same content" in imported.err) == (0, are_twins)
 
 
 def test_a_group_may_weigh_a_task_by_all_its_documents(tmp_path):

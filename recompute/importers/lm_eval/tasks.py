@@ -13,10 +13,12 @@ from recompute.errors import InputError
 from recompute.importers.lm_eval.precision import float32_error, is_float32_text
 from recompute.importers.lm_eval.run import ResultsFile
 from recompute.importers.log_study import standard_error
-from recompute.importers.log_values import DIGEST_DIGITS, as_id, as_number, if_given, objects_in, optional
+from recompute.importers.log_values import DIGEST_DIGITS, as_id, as_number, digest_of, if_given, objects_in, optional
 
 NO_FILTER = "none"
 PLAIN_ERROR = "_stderr_clt"
+# lmms-eval hashes `null` in place of a document, which says nothing of the item.
+NO_DOCUMENT = digest_of(None)
 NO_METRICS = frozenset({"samples", "sample_len"})
 # The aggregation of a metric whose task names none. For any other it is the mean.
 USUAL_AGGREGATIONS = {
@@ -156,7 +158,8 @@ def read_task(run: ResultsFile, task: str) -> list[MetricRows]:
         by_filter.setdefault(series.printed.filter, []).append(series)
     unscored = 0
     for number, item, filter_name, sample in _filtered_samples(run, task, list(by_filter)):
-        digest = sample["doc_hash"][:DIGEST_DIGITS] if isinstance(sample.get("doc_hash"), str) else ""
+        digest = if_given(sample, "doc_hash", str)[:DIGEST_DIGITS]
+        digest = "" if digest == NO_DOCUMENT else digest
         for series in by_filter.get(filter_name, ()):
             series.add(number, item, value := sample.get(series.printed.metric), digest)
             unscored += value is None
