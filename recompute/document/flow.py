@@ -169,7 +169,8 @@ class Flow:
         table = self._tables.pop()
         table.end_group()
         grid = table.grid
-        if not any(len(row) > 1 for row in grid.rows) and self._tables:
+        # Within a cell, a table of one row or one column only lays out that cell's text.
+        if self._tables and (len(grid.rows) == 1 or not any(len(row) > 1 for row in grid.rows)):
             self.add(run for row in grid.rows for slot in row for run in (*slot.runs, Run(" ", Place(grid.place.file))))
             return
         grid.header_rows = [*table.is_header, False].index(False) or None

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -16,9 +17,10 @@ from recompute.document.text import UNKNOWN, Place, Run, RunRole
 from recompute.document.word_styles import drawn, look_of, role_of, setting
 from recompute.errors import InputError
 
-_UNSEEN = {"del", "moveFrom", "instrText", "Fallback", "pPr", "rPr"}
+_UNSEEN = {"del", "moveFrom", "instrText", "Fallback", "pPr", "rPr", "rt"}
 # What an element shows before its content. The last four are parts of an equation.
-_SIGNS = {"tab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-", "num": " ", "den": "⁄", "rad": "√", "nary": "∑"}
+_SIGNS = dict.fromkeys(("tab", "ptab", "br", "cr"), " ")
+_SIGNS |= {"noBreakHyphen": "-", "num": " ", "den": "⁄", "rad": "√", "nary": "∑"}
 _SCRIPTS = {"sup": RunRole.RAISED, "sub": RunRole.LOWERED}
 
 
@@ -71,6 +73,10 @@ class _Reader:
     def __init__(self, path: Path, styles: dict[str, Element]) -> None:
         self.flow, self._path, self._styles = Flow(), path, styles
         self._count = self._depth = 0
+        # A text box floats, so it waits for the end of the paragraph or table in which it is anchored.
+        self._boxes: list[Element] = []
+        # The last paragraph's mark was deleted, so the next one goes on with it.
+        self._goes_on = False
 
     @property
     def _place(self) -> Place:
@@ -78,8 +84,10 @@ class _Reader:
 
     def read(self, element: Element, role: RunRole = RunRole.TEXT) -> None:
         tag = element.tag
-        if tag == "tbl":
+        if tag == "tbl" and not _is_frame(element):
             self._table(element)
+        elif tag == "txbxContent":
+            self._boxes.append(element)
         elif tag == "r":
             self._run(element, role)
         elif tag == "p":
@@ -98,13 +106,23 @@ class _Reader:
         self._count += not self._depth
         heading = re.fullmatch(r"(?:Heading|berschrift|Titre)([1-6])|Title", setting(paragraph, "pPr/pStyle"))
         block = f"h{heading[1] or 1}" if heading else "p"
-        self.flow.start(block, self._place)
+        if not self._goes_on:
+            self.flow.start(block, self._place)
         for child in paragraph:
             self.read(child)
-        self.flow.end(block, self._place)
+        self._goes_on = paragraph.find("pPr/rPr/del") is not None
+        if not self._goes_on:
+            self.flow.end(block, self._place)
+            self._read_boxes()
+
+    def _read_boxes(self) -> None:
+        if not self._depth:
+            boxes, self._boxes = self._boxes, []
+            for child in chain(*boxes):
+                self.read(child)
 
     def _run(self, run: Element, role: RunRole) -> None:
-        if look_of(run, self._styles, "vanish"):
+        if any(look_of(run, self._styles, look) for look in ("vanish", "strike", "dstrike")):
             return
         role = role_of(run, self._styles) or role
         is_bold = bool(look_of(run, self._styles, "b")) or setting(run, "rPr/rStyle") == "Strong"
@@ -147,6 +165,14 @@ class _Reader:
                 self.read(cell)
         self._depth -= 1
         self.flow.end("table", self._place)
+        self._read_boxes()
+
+
+def _is_frame(table: Element) -> bool:
+    """One row or column that only holds other tables in place, with their captions."""
+    widths = [len(_by_column(row)) for row in _children(table, "tr")]
+    has_table = any(len(inner.findall("tr")) > 1 for inner in table.iterfind("tr/tc/tbl"))
+    return has_table and (len(widths) == 1 or max(widths) == 1)
 
 
 def _children(element: Element, tag: str) -> Iterator[Element]:
@@ -164,8 +190,9 @@ def _by_column(row: Element) -> dict[int, Element]:
 
     cells, left = {}, count(row, "trPr/gridBefore", 0)
     for cell in _children(row, "tc"):
-        cells[left] = cell
-        left += count(cell, "tcPr/gridSpan", 1)
+        if cell.find("tcPr/cellDel") is None:
+            cells[left] = cell
+            left += count(cell, "tcPr/gridSpan", 1)
     return cells
 
 

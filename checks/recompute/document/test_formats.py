@@ -104,11 +104,37 @@ def word_file(path, content, wrapper="sdt"):
         ('<r><sym font="Symbol" char="F03C"/><t>0.001</t></r>', "<0.001"),
         ('<r><rPr><rFonts ascii="Symbol"/></rPr><t>£0.05</t></r>', "≤0.05"),
         ("<r><t>1.5 \uf0b1 0.2</t></r>", "1.5 ± 0.2"),
+        ("<r><rPr><strike/></rPr><t>7</t></r><r><t>62.0</t></r>", "62.0"),
+        ("<r><ruby><rt><r><t>1</t></r></rt><rubyBase><r><t>62.0</t></r></rubyBase></ruby></r>", "62.0"),
+        ("<r><t>62.0</t><ptab/><t>(5)</t></r>", "62.0 (5)"),
+        ("<pPr><rPr><del/></rPr></pPr><r><t>62</t></r></p><p><r><t>.0</t></r>", "62.0"),
+        ("<r><t>62</t><txbxContent><p><r><t>best</t></r></p></txbxContent><t>.0</t></r>", "62.0"),
+        ("</p><tbl><tr><tc><p><r><t>1.5</t></r></p></tc><tc><p><r><t>± 0.2</t></r></p></tc></tr></tbl><p>",
+         "1.5 ± 0.2"),
     ],
 )  # fmt: skip
 def test_a_word_cell(tmp_path, content, reading):
     cell = only_cell(word_file(tmp_path / "paper.docx", content, "customXml"))
     assert (cell.reading, cell.doubt) == (reading, "")
+
+
+def test_word_tables_in_a_frame_or_a_text_box_keep_their_captions_and_columns(tmp_path):
+    def words(text):
+        return f"<p><r><t>{text}</t></r></p>"
+
+    def captioned(number):
+        header = f"<tc>{words('Model')}</tc><tc><tcPr><cellDel/></tcPr></tc><tc>{words('Mean')}</tc>"
+        row = f"<tc>{words('a')}</tc><tc>{words(f'0.{number}')}</tc>"
+        return f"{words(f'Table {number}. Results')}<tbl><tr>{header}</tr><tr>{row}</tr></tbl>"
+
+    frame = f"<tbl><tr><tc>{captioned(4)}</tc><tc>{captioned(5)}</tc></tr></tbl>"
+    anchor = f"<p><r><t>We reach 8</t><txbxContent>{captioned(6)}</txbxContent><t>5.3%.</t></r></p>"
+    with zipfile.ZipFile(tmp_path / "paper.DOCX", "w") as file:
+        file.writestr("word/document.xml", f"<document><body>{frame}{anchor}</body></document>")
+    document = read_document(tmp_path / "paper.DOCX")
+    cells = [(table.number, cell.column, cell.text) for table in document.tables for cell in table.numeric_cells]
+    assert cells == [(4, ("Mean",), "0.4"), (5, ("Mean",), "0.5"), (6, ("Mean",), "0.6")]
+    assert document.blocks[4].text == "We reach 85.3%."
 
 
 def test_a_sign_that_is_not_known_makes_its_cell_doubtful(tmp_path):
