@@ -1,7 +1,7 @@
 """From what a reader found to a document: each table gets its caption, its number and the headings above it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, takewhile
 from pathlib import Path
@@ -28,21 +28,23 @@ def assemble(path: Path, found: Iterable[Found]) -> Document:
     _attach_captions([block for block in blocks if isinstance(block, Grid) or block.text])
     grids = [block for block in blocks if isinstance(block, Grid)]
     lost = _lone_captions(blocks, {block.number for block in every if isinstance(block, Grid)})
-    every += [Unread(place, f"Table {number} has no rows that can be read") for number, place in lost.items()]
-    numbers = iter(_numbers(grids, set(lost)))
-    title, headings = "", dict[int, str]()
-    done: list[Paragraph | Table] = []
+    unread = [block for block in every if isinstance(block, Unread)]
+    unread += [Unread(place, f"Table {number} has no rows that can be read") for number, place in lost.items()]
+    title = next((block.text for block in blocks[:1] if isinstance(block, Paragraph) and block.level == 1), "")
+    return Document(path, tuple(_with_tables(blocks, iter(_numbers(grids, set(lost))))), tuple(unread), title)
+
+
+def _with_tables(blocks: Sequence[Paragraph | Grid], numbers: Iterator[int | str]) -> Iterator[Paragraph | Table]:
+    headings: dict[int, str] = {}
     for at, block in enumerate(blocks):
         if isinstance(block, Paragraph) and block.level:
             headings = {level: text for level, text in headings.items() if level < block.level}
             headings[block.level] = block.text
-            title = title or (block.text if block.level == 1 and not done else "")
         if isinstance(block, Grid):
             table = table_of(block, next(numbers), tuple(headings.values()))
-            done.append(replace(table, footnotes=_footnotes(blocks[at + 1 : at + 1 + MOST_FOOTNOTES])))
+            yield replace(table, footnotes=_footnotes(blocks[at + 1 : at + 1 + MOST_FOOTNOTES]))
         else:
-            done.append(block)
-    return Document(path, tuple(done), tuple(block for block in every if isinstance(block, Unread)), title)
+            yield block
 
 
 def relocated(found: Iterable[Found], move: Callable[[Place], Place]) -> list[Found]:

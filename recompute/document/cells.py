@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import groupby
 
 from recompute.document.text import UNKNOWN, Run, RunRole, shown, tidy
 from recompute.printed.grammar import holds_only_numbers
@@ -48,13 +49,9 @@ def _spelt(runs: Sequence[Run]) -> str:
 
 def _flattened(runs: Sequence[Run]) -> str:
     """A subscript is the second number, as is a superscript that has ± or decimals. Other superscripts are marks."""
-    groups: list[tuple[RunRole, str]] = []
-    for run in shown(runs):
-        role: RunRole = run.role if run.role in (RunRole.RAISED, RunRole.LOWERED) else RunRole.TEXT
-        before = groups.pop()[1] if groups and groups[-1][0] is role else ""
-        groups.append((role, before + run.text))
-    text = ""
-    for role, part in groups:
+    text, scripts = "", (RunRole.RAISED, RunRole.LOWERED)
+    for role, group in groupby(shown(runs), key=lambda run: run.role if run.role in scripts else RunRole.TEXT):
+        part = "".join(run.text for run in group)
         if role is RunRole.TEXT:
             text += part
         elif role is RunRole.RAISED and is_power(text, part, is_cell=True):

@@ -1,14 +1,16 @@
 """Words at their places on a line, gathered into phrases and columns. Typed text and PDF pages share this."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TypeVar
 
 from recompute.document.cells import reading_of
 from recompute.document.text import Run, plain
 
 Extent = tuple[float, float]
+Item = TypeVar("Item")
 
 _OPENS_NUMBER = re.compile(r"[-+−–<>≤≥$]?\.?\d.*(?<![BM])")
 _ENDS_NUMBER = re.compile(r".*[\d%)\]*†‡]")
@@ -39,6 +41,19 @@ class Phrase:
     @property
     def middle(self) -> float:
         return (self.left + self.right) / 2
+
+    def crosses(self, x: float, by: float) -> bool:
+        return self.left < x - by and x + by < self.right
+
+
+def grouped(items: Iterable[Item], goes_on: Callable[[list[Item], Item], bool]) -> list[list[Item]]:
+    """The items in order, with a new group wherever one does not go on with the group before it."""
+    groups: list[list[Item]] = []
+    for item in items:
+        if not groups or not goes_on(groups[-1], item):
+            groups.append([])
+        groups[-1].append(item)
+    return groups
 
 
 def joined(phrases: Sequence[Phrase]) -> Phrase:
@@ -76,13 +91,7 @@ class Line:
 
     @cached_property
     def phrases(self) -> list[Phrase]:
-        groups: list[list[Phrase]] = []
-        for word in self.words:
-            if groups and self._goes_on(groups[-1], word):
-                groups[-1].append(word)
-            else:
-                groups.append([word])
-        return [joined(group) for group in groups]
+        return [joined(group) for group in grouped(self.words, self._goes_on)]
 
     def _goes_on(self, words: Sequence[Phrase], word: Phrase) -> bool:
         last, gap = words[-1], word.left - words[-1].right
@@ -142,15 +151,13 @@ def columns_of(rows: Iterable[Sequence[Phrase]]) -> list[Extent]:
 
 def parted(phrase: Phrase, columns: Sequence[Extent], space: float) -> list[Phrase]:
     """A phrase whose words each stand in one column is several cells that a narrow gap had joined."""
-    groups: list[list[Phrase]] = []
-    for word in phrase.words:
-        if len(overlapped(columns, word.left, word.right)) > 1:
-            return [phrase]
-        last = groups[-1][-1] if groups else None
-        if not last or (nearest(columns, word) != nearest(columns, last) and word.left - last.right > space):
-            groups.append([])
-        groups[-1].append(word)
-    parts = [joined(words) for words in groups]
+
+    def goes_on(words: Sequence[Phrase], word: Phrase) -> bool:
+        return nearest(columns, word) == nearest(columns, words[-1]) or word.left - words[-1].right <= space
+
+    if any(len(overlapped(columns, word.left, word.right)) > 1 for word in phrase.words):
+        return [phrase]
+    parts = [joined(words) for words in grouped(phrase.words, goes_on)]
     return parts if all(overlapped(columns, part.left, part.right) for part in parts) else [phrase]
 
 

@@ -119,12 +119,8 @@ def _parted(lines: Sequence[TypedLine], mark: re.Pattern[str]) -> Grid:
         places = bars[id(line)]
         edges = _between_bars(line.text, places) if mark is _BAR else [-1, *places, len(line.text)]
         crossed = fullest if mark is _BAR and set(places) < set(fullest) else []
-        rows.append(
-            [
-                Slot(line.cut(a + 1, b), 1 + bisect_left(crossed, b) - bisect_right(crossed, a))
-                for a, b in pairwise(edges)
-            ]
-        )
+        spans = ((a, b, bisect_left(crossed, b) - bisect_right(crossed, a)) for a, b in pairwise(edges))
+        rows.append([Slot(line.cut(a + 1, b), 1 + lacking) for a, b, lacking in spans])
     inner = sorted(top for top in ruled if 0 < top < len(rows))
     bands = [rows[a:b] for a, b in pairwise([0, *inner, len(rows)])]
     if len(bands) > 2 and all(_is_one_row(band) for band in bands):
@@ -204,8 +200,7 @@ def _by_count(lines: Sequence[TypedLine]) -> Grid | None:
     header, *body = lines
     rows = []
     for line in body:
-        words = [word for phrase in line.phrases for word in ([phrase] if phrase.is_number else phrase.words)]
-        rows.append(words)
+        rows.append([word for phrase in line.phrases for word in ([phrase] if phrase.is_number else phrase.words)])
     count = min(next((n for n, word in enumerate(reversed(row)) if not word.is_number), len(row) - 1) for row in rows)
     titles = header.words
     if count < 1 or header.values or len(titles) not in (count, count + 1) or (count == 1 and len(titles) < 2):

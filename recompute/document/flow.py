@@ -77,11 +77,10 @@ class Flow:
         """Text in the style of the open elements. A run's own role and boldness come first."""
         element = self._open[-1]
         cell = self._tables[-1].runs if self._tables else None
+        target = self._runs if cell is None else cell
         for run in () if element.is_hidden else runs:
             role = element.role if run.role is RunRole.TEXT else run.role
-            (self._runs if cell is None else cell).append(
-                Run(run.text, run.place, role, run.is_bold or element.is_bold)
-            )
+            target.append(Run(run.text, run.place, role, run.is_bold or element.is_bold))
 
     def start(self, tag: str, place: Place, attributes: Mapping[str, str] | None = None) -> None:
         given = attributes or {}
@@ -93,8 +92,10 @@ class Flow:
         elif tag == "table":
             self._part(tag, place)
             self._tables.append(_OpenTable(Grid(place, has_spans=True)))
-        if tag in _EMPTY or (len(self._open) > DEEPEST and tag != "table"):
-            return
+        if tag not in _EMPTY and (len(self._open) <= DEEPEST or tag == "table"):
+            self._enter(tag, place, given)
+
+    def _enter(self, tag: str, place: Place, given: Mapping[str, str]) -> None:
         outer = self._open[-1]
         looks = " ".join(given.get(name, "") for name in ("style", "class", "mathvariant"))
         scripts = _SCRIPTS.get(outer.tag, [])

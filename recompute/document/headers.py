@@ -26,9 +26,8 @@ def header_titles(lines: Sequence[Line], columns: Sequence[Extent], first_data: 
             free = {at for at in below if at >= first_data}
             # A rule with no titles under it only ends the header.
             over = [(a, b) for a, b in line.underlines if any(a < title.middle < b for title in below.values())]
-            titles = _between_rules(titles, replace(line, underlines=over), wide) or _centred(
-                titles, wide, below, free, line.size
-            )
+            ruled = _between_rules(titles, replace(line, underlines=over), wide)
+            titles = ruled or _over_repeats(titles, below) or _centred(titles, wide, below, free, line.size)
         placed.append(titles)
         # A title with none below it, above the lowest line, is centred beside the others and under none of them.
         spans = [title for title in titles if not below or title[0] in below]
@@ -66,31 +65,31 @@ def _between_rules(titles: Titles, line: Line, columns: Sequence[Extent]) -> Tit
     """Each title takes the columns over its underline or between its upright rules. Several there share them out."""
     cells = list(pairwise([-inf, *sorted(line.bars), inf])) if line.bars else []
     done: dict[Phrase, tuple[int, int, Phrase]] = {}
-    for left, right in [*cells, *line.underlines] if cells or line.underlines else []:
+    for left, right in [*cells, *line.underlines]:
         inside = [at for at, (start, end) in enumerate(columns) if left < (start + end) / 2 < right]
         rivals = [title for title in titles if left < title[2].middle < right]
         is_alone = len(rivals) == 1 and inside and inf not in (-left, right)
         if is_alone and (left, right) not in line.underlines:
             # Far to the right between upright rules, it is the first line of its own column's title.
             is_alone = rivals[0][2].middle < left + 0.7 * (right - left) or len(inside) == 1
-        shared = (
-            [(inside[0], inside[-1], rivals[0][2])]
-            if is_alone
-            else _best_spans(rivals, columns, set(inside), line.size)
-        )
-        done |= {title[2]: title for title in shared if title[2] not in done or is_alone}
+        if is_alone:
+            done[rivals[0][2]] = inside[0], inside[-1], rivals[0][2]
+        else:
+            done = {title[2]: title for title in _best_spans(rivals, columns, set(inside), line.size)} | done
     return [done.get(title[2], title) for title in titles] if done else []
 
 
-def _centred(
-    titles: Titles, columns: Sequence[Extent], below: dict[int, Phrase], free: set[int], size: float
-) -> Titles:
-    """A title begins a group of titles that repeat, or is centred over its own. Over one, it may be its first line."""
-    starts = [first for first, _, _ in titles]
-    flush = list(pairwise([*starts, max(below) + 1]))
+def _over_repeats(titles: Titles, below: dict[int, Phrase]) -> Titles:
+    """If each title begins a group of titles that repeat, it takes that group."""
+    flush = list(pairwise([*(first for first, _, _ in titles), max(below) + 1]))
     repeats = {tuple(below[at].text if at in below else "" for at in range(*span)) for span in flush}
     if len(titles) > 1 and len(repeats) == 1 and all(len(texts) > 1 and all(texts) for texts in repeats):
         return [(first, stop - 1, title[2]) for (first, stop), title in zip(flush, titles, strict=True)]
+    return []
+
+
+def _centred(titles: Titles, columns: list[Extent], below: dict[int, Phrase], free: set[int], size: float) -> Titles:
+    """A title is centred over its own. Over one, it may be that title's first line."""
     spread = _best_spans(titles, columns, free, size)
     lower = [[below[at].text for at in range(first, last + 1) if at in below] for first, last, _ in spread]
     if free <= {at for first, last, _ in spread for at in range(first, last + 1)}:

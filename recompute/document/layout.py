@@ -25,12 +25,8 @@ def grid_of(lines: Sequence[Line], place: Place) -> Grid | None:
     count = _header_lines(lines)
     header, body = lines[:count], lines[count:]
     phrases = freed(body, header[-1].phrases if header else ())
-    if not (full := [row for row in phrases if len(row) > 1 and any(phrase.is_number for phrase in row)]):
+    if not (columns := _columns(phrases, header)):
         return None
-    columns = without_strays(columns_of(full), full, [title for line in header for title in line.phrases])
-    if len(columns) < 2:
-        return None
-    columns = _with_lone_labels(columns, [row for row in phrases if row not in full], header)
     rows = [
         LaidOutRow(line, _cells(_placed(row, columns, line.space))) for line, row in zip(body, phrases, strict=True)
     ]
@@ -49,6 +45,14 @@ def grid_of(lines: Sequence[Line], place: Place) -> Grid | None:
         has_spans=True,
         is_inferred=True,
     )
+
+
+def _columns(rows: list[list[Phrase]], header: Sequence[Line]) -> list[Extent]:
+    """The rows with numbers set them. Empty if they make fewer than two."""
+    full = [row for row in rows if len(row) > 1 and any(phrase.is_number for phrase in row)]
+    titles = [title for line in header for title in line.phrases]
+    columns = without_strays(columns_of(full), full, titles) if full else []
+    return _with_lone_labels(columns, [row for row in rows if row not in full], header) if len(columns) > 1 else []
 
 
 def _note_indents(rows: Sequence[LaidOutRow]) -> None:
@@ -84,20 +88,25 @@ def _first_of_values(rows: list[LaidOutRow], width: int) -> int:
 
 def _header_lines(lines: Sequence[Line]) -> int:
     """Those above the first row of numbers, and that row too if its numbers are titles."""
-    found = [at for at, line in enumerate(lines) if _has_values(line)]
-    first = (found or [at for at, line in enumerate(lines) if at and _is_data(line)] or [1])[0]
-    ruled = [at for at, line in enumerate(lines) if at and line.is_ruled_above]
+    first = _first_of_numbers(lines)
     if first < len(lines) and _is_numbered_titles(lines, first):
         return first + 1
     # A group's heading, or a label set higher than its numbers, is no part of the header.
     margin = min(line.words[0].left for line in lines) + lines[0].size
-    if found and all(len(line.phrases) == 1 and line.words[0].left <= margin for line in lines[:first]):
+    are_headings = all(len(line.phrases) == 1 and line.words[0].left <= margin for line in lines[:first])
+    if are_headings and any(map(_has_values, lines)):
         return 0
-    if above := [at for at in ruled if at <= first and _is_body(lines[:at], lines[at:first], margin)]:
-        return above[0]
+    for at, line in enumerate(lines[1 : first + 1], 1):
+        if line.is_ruled_above and _is_body(lines[:at], lines[at:first], margin):
+            return at
     while first > 1 and _ends_in_heading(lines[:first]):
         first -= 1
     return min(first, 2 * MOST_HEADER_ROWS)
+
+
+def _first_of_numbers(lines: Sequence[Line]) -> int:
+    found = [at for at, line in enumerate(lines) if _has_values(line)]
+    return min(found or [at for at, line in enumerate(lines) if at and _is_data(line)], default=1)
 
 
 def _ends_in_heading(lines: Sequence[Line]) -> bool:
@@ -124,16 +133,16 @@ def _is_numbered_titles(lines: Sequence[Line], at: int) -> bool:
     line, below = lines[at : at + 2]
     if sum(phrase.text in ("—", "–") for phrase in line.phrases[1:]) > 1:
         return False
-    mine, theirs = (
-        {len(phrase.text.partition(".")[2]) for phrase in row.phrases[1:] if phrase.is_number} for row in (line, below)
-    )
-    is_under_spans = at == 0 or sum(title.right > line.phrases[0].left for title in lines[at - 1].phrases) < len(
-        line.phrases
-    )
-    is_unlabelled = is_under_spans and line.phrases[0].left > below.phrases[0].right and line.phrases[0].is_number
+    mine, theirs, start = _decimal_places(line), _decimal_places(below), line.phrases[0]
+    is_under_spans = at == 0 or sum(title.right > start.left for title in lines[at - 1].phrases) < len(line.phrases)
+    is_unlabelled = is_under_spans and start.left > below.phrases[0].right and start.is_number
     is_unlike = mine != theirs and (at == 0 or is_unlabelled)
     is_over_rule = below.is_ruled_above and (at == 0 or (not line.is_ruled_above and (mine != theirs or mine == {0})))
     return is_unlike or is_over_rule or (is_unlabelled and mine == {0})
+
+
+def _decimal_places(line: Line) -> set[int]:
+    return {len(phrase.text.partition(".")[2]) for phrase in line.phrases[1:] if phrase.is_number}
 
 
 def _with_lone_labels(
@@ -155,11 +164,9 @@ def _placed(phrases: Sequence[Phrase], columns: Sequence[Extent], space: float) 
         off = abs(alone.middle - (left + right) / 2)
         if off < (right - left) / (100 if is_flush else 8):
             return [(0, len(columns) - 1, alone)]
-    parts = [
-        part
-        for whole in phrases
-        for part in ([whole] if len(phrases) == 1 or whole.is_number else parted(whole, columns, space))
-    ]
+    parts: list[Phrase] = []
+    for whole in phrases:
+        parts += [whole] if len(phrases) == 1 or whole.is_number else parted(whole, columns, space)
     return [(touched[0], touched[-1], part) for part in parts for touched in [under(columns, part)]]
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from math import inf
 from statistics import median
 
-from recompute.document.columns import Line, spaced
+from recompute.document.columns import Line, grouped, spaced
 from recompute.document.grid import TICKS, Slot
 
 _SPREADS = ("(", "[", "±")
@@ -36,11 +36,7 @@ class LaidOutRow:
 
 def whole_rows(lines: Sequence[LaidOutRow], first_data: int) -> list[LaidOutRow]:
     """`first_data` is the first column of numbers. Nothing is joined across a rule."""
-    bands: list[list[LaidOutRow]] = []
-    for row in lines:
-        if not bands or row.line.is_ruled_above:
-            bands.append([])
-        bands[-1].append(row)
+    bands = grouped(lines, lambda _, row: not row.line.is_ruled_above)
     pitch = median([b.line.y - a.line.y for a, b in pairwise(lines)] or [0])
     # Where rules part the groups, only a line under a rule is a group's heading.
     has_headings = len(bands) == 1 and not lines[0].has_numbers and len(lines[0].cells) == 1
@@ -48,7 +44,7 @@ def whole_rows(lines: Sequence[LaidOutRow], first_data: int) -> list[LaidOutRow]
     for band in bands:
         is_ruled, rows = band[0].line.is_ruled_above, _around(_interleaved(band, first_data), first_data)
         for left in range(first_data):
-            rows = _grouped(rows, left, first_data)
+            rows = _with_centred_labels(rows, left, first_data)
         rows = _carried_on(rows, first_data, pitch, has_headings)
         rows[0].line.is_ruled_above = is_ruled
         done += rows
@@ -91,12 +87,8 @@ def _around(rows: Sequence[LaidOutRow], first_data: int) -> list[LaidOutRow]:
         gaps = [b.line.y - a.line.y for a, b in pairwise([*before, *part, *after])]
         inner = gaps[len(before) : len(before) + 2]
         is_label = len(part) == 3 and all(set(row.cells) == {first_data - 1} for row in part[::2])
-        if (
-            is_label
-            and part[1].has_numbers
-            and sum(gap < 1.1 * min(inner) for gap in gaps) == 2 == len(inner)
-            and max(inner) < 1.1 * min(inner)
-        ):
+        is_apart = is_label and sum(gap < 1.1 * min(inner) for gap in gaps) == 2 and max(inner) < 1.1 * min(inner)
+        if is_apart and part[1].has_numbers:
             part[1].take(part[0])
             part[1].take(part[2])
             at += 2
@@ -105,26 +97,21 @@ def _around(rows: Sequence[LaidOutRow], first_data: int) -> list[LaidOutRow]:
     return done
 
 
-def _stacked(rows: list[LaidOutRow], pitch: float) -> list[list[LaidOutRow]]:
-    """The lines of one label follow each other as closely as the rows do."""
-    stacks = [rows[:1]]
-    for above, row in pairwise(rows):
-        if row.line.y - above.line.y < 1.2 * pitch:
-            stacks[-1].append(row)
-        else:
-            stacks.append([row])
-    return stacks
-
-
-def _grouped(rows: list[LaidOutRow], left: int, first_data: int) -> list[LaidOutRow]:
+def _with_centred_labels(rows: list[LaidOutRow], left: int, first_data: int) -> list[LaidOutRow]:
     """A label that is centred beside several rows goes to the first of them. One in the last column goes to each."""
     is_last = left == first_data - 1
     data = [row for row in rows if row.has_numbers]
     labelled = [row for row in rows if left in row.cells and left + row.cells[left].width < first_data + is_last]
     if not labelled or len(data) < 2 or labelled[0].line.y <= data[0].line.y or labelled[0].cells[left].text in TICKS:
         return rows
+    _share_out(labelled, data, left, is_last=is_last)
+    return [row for row in rows if row.cells]
+
+
+def _share_out(labelled: list[LaidOutRow], data: list[LaidOutRow], left: int, *, is_last: bool) -> None:
     pitch = min(b.line.y - a.line.y for a, b in pairwise(data))
-    stacks = [[row] for row in labelled] if is_last else _stacked(labelled, pitch)
+    # The lines of one label follow each other as closely as the rows do.
+    stacks = grouped(labelled, lambda stack, row: not is_last and row.line.y - stack[-1].line.y < 1.2 * pitch)
     for stack in stacks:
         if data:
             mirrored = stack[0].line.y + stack[-1].line.y - data[0].line.y + pitch / 2
@@ -133,7 +120,6 @@ def _grouped(rows: list[LaidOutRow], left: int, first_data: int) -> list[LaidOut
             for row in group if is_last else group[:1]:
                 row.cells.setdefault(left, Slot(runs))
             data = data[len(group) :]
-    return [row for row in rows if row.cells]
 
 
 def _carried_on(rows: Sequence[LaidOutRow], first_data: int, pitch: float, has_headings: bool) -> list[LaidOutRow]:

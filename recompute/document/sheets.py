@@ -2,11 +2,12 @@
 
 import io
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from pathlib import Path
 
 from recompute import limits
 from recompute.document.assembly import Found
+from recompute.document.columns import grouped
 from recompute.document.grid import Grid, Slot
 from recompute.document.model import Paragraph
 from recompute.document.source import SourceText
@@ -44,22 +45,25 @@ def rows_of(source: SourceText) -> Iterator[list[Slot]]:
 
 def tables_of_rows(rows: Iterable[list[Slot]], place: Place, name: str = "") -> Iterator[Found]:
     """Rows of one cell above a table are its title. An empty row parts tables only where a new header follows it."""
-    parts: list[list[list[Slot]]] = []
-    for is_filled, group in groupby(rows, key=lambda row: any(slot.runs for slot in row)):
-        if is_filled:
-            part = list(group)
-            is_data = parts and any(slot.reading for slot in part[0][1:]) and part[0][0].runs
-            if is_data and sum(bool(slot.runs) for slot in parts[-1][-1]) > 1:
-                parts[-1] += part
-            else:
-                parts.append(part)
+    blocks = (list(block) for is_filled, block in groupby(rows, key=lambda row: _filled(row) > 0) if is_filled)
+    parts = [list(chain(*group)) for group in grouped(blocks, _goes_on)]
     title = ""
     for part in parts:
-        is_wide = any(sum(bool(slot.runs) for slot in row) > 1 for row in part) or len(parts) > 1
-        while part and is_wide and part[0][0].runs and not any(slot.runs for slot in part[0][1:]):
+        is_wide = max(map(_filled, part)) > 1 or len(parts) > 1
+        while part and is_wide and part[0][0].runs and _filled(part[0]) == 1:
             paragraph = Paragraph(tuple(part.pop(0)[0].runs))
             title = paragraph.text
             yield paragraph
         if part:
             yield Grid(extent((run for slot in part[0] for run in slot.runs), place), part, caption=title or name)
             title = ""
+
+
+def _filled(row: list[Slot]) -> int:
+    return sum(bool(slot.runs) for slot in row)
+
+
+def _goes_on(above: list[list[list[Slot]]], block: list[list[Slot]]) -> bool:
+    """Whether the rows after an empty one open with a label and numbers, and the rows before it were no title."""
+    label, *values = block[0]
+    return bool(label.runs) and any(slot.reading for slot in values) and _filled(above[-1][-1]) > 1

@@ -23,10 +23,15 @@ def stub_columns_of(matrix: Matrix, header: int) -> tuple[int, ...]:
     leading = 0
     while leading < len(columns) - 1 and (leading in stub or _may_be_setting(columns[leading])):
         leading += 1
-    if header > 1 and 0 in stub and matrix[0][0].text and matrix[0][0].width < len(columns):
-        # They stand under one title with the first, such as "Hyperparameters".
-        stub |= {left for left in range(matrix[0][0].width) if not any("." in s.reading for s in columns[left])}
+    if header > 1 and 0 in stub:
+        stub |= _under_one_title(matrix[0][0], columns)
     return _with_needed_settings(matrix, header, stub, leading)
+
+
+def _under_one_title(corner: Slot, columns: Sequence[Sequence[Slot]]) -> set[int]:
+    """The columns with no decimals that share a title with the first, such as "Hyperparameters"."""
+    width = corner.width if corner.text and corner.width < len(columns) else 0
+    return {left for left in range(width) if not any("." in slot.reading for slot in columns[left])}
 
 
 def _with_needed_settings(matrix: Matrix, header: int, stub: set[int], leading: int) -> tuple[int, ...]:

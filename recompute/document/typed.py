@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 
 from recompute.document import latex
 from recompute.document.assembly import CAPTION, Found
+from recompute.document.columns import grouped
 from recompute.document.drawn import RULE, TypedLine, table_at, with_headers_freed
 from recompute.document.grid import Grid
 from recompute.document.model import Paragraph
@@ -78,12 +78,11 @@ def _parts(runs: Sequence[Run], *, needs_borders: bool) -> Iterator[Grid | list[
 def _paragraphs(lines: Sequence[TypedLine]) -> Iterator[Paragraph]:
     texts = ["", *(line.text.strip() for line in lines), "."]
     levels = [_level(*texts[at : at + 3]) for at in range(len(lines))]
-    block, blocks = 0, []
-    for at, line in enumerate(lines):
-        block += bool(not line.runs or not texts[at + 1] or levels[at] or levels[at - 1] or CAPTION.match(line.text))
-        blocks.append(block)
-    for _, group in groupby(range(len(lines)), key=blocks.__getitem__):
-        places = list(group)
+
+    def goes_on(_: list[int], at: int) -> bool:
+        return bool(texts[at + 1]) and not (levels[at] or levels[at - 1] or CAPTION.match(lines[at].text))
+
+    for places in grouped(range(len(lines)), goes_on):
         yield Paragraph(tuple(run for at in places for run in lines[at].runs), levels[places[0]])
 
 

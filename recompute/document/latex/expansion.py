@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 from os.path import isfile
 from pathlib import Path
 
@@ -130,13 +131,16 @@ class Expansion:
             depth += _is_conditional(name) - (name == "fi")
         return "fi"
 
-    def _include(self, token: Token, stream: Stream) -> None:
+    def _file_name(self, token: Token, stream: Stream) -> str:
         stream.skip_spaces()
         parts = stream.argument() if (after := stream.peek()) and after.kind == OPEN else _bare_name(stream)
         parts += stream.argument() if token.text.endswith("import") else []
         macros = (self.macros.get(part.text) if part.kind == MACRO else None for part in parts)
         name = "".join(spelt(macro.body) if macro else part.text for part, macro in zip(parts, macros, strict=True))
-        name = name.strip().strip('"')[:500]
+        return name.strip().strip('"')[:500]
+
+    def _include(self, token: Token, stream: Stream) -> None:
+        name = self._file_name(token, stream)
         folders = (self.main.path.parent, token.source.path.parent)
         paths = [folder / f"{name}{suffix}" for folder in folders for suffix in (".tex", "")]
         path = next((path for path in paths if self._is_inside(path) and isfile(path)), None)  # noqa: PTH113
@@ -151,9 +155,8 @@ class Expansion:
         elif path:
             source = self._read(path)
             self._included_by[source] = token.source
-            tokens = list(tokens_of(source))
-            last = next((at for at, t in enumerate(tokens) if (t.kind, t.text) == (MACRO, "endinput")), len(tokens))
-            stream.push([*tokens[:last], token.like(SPACE, " ")])
+            tokens = takewhile(lambda part: (part.kind, part.text) != (MACRO, "endinput"), tokens_of(source))
+            stream.push([*tokens, token.like(SPACE, " ")])
 
     def _take_definitions(self, path: Path) -> None:
         """From a package of the author's own, only its new commands. Much else in one is beyond us."""

@@ -40,6 +40,10 @@ class Page:
     def is_after_digit(self) -> bool:
         return "".join(run.text for run in self.runs[-2:]).rstrip()[-1:] in list("0123456789%")
 
+    @property
+    def takes_scripts(self) -> bool:
+        return self.style.role is not RunRole.ASIDE and (self.style.is_maths or self.is_after_digit)
+
     def print(self, text: str, place: Place, role: RunRole | None = None) -> None:
         if text and (role is RunRole.COMMENT or not self.is_preamble):
             extend(self.runs, Run(text, place, role or self.style.role, self.style.is_bold))

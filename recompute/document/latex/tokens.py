@@ -14,6 +14,7 @@ CHAR, SPACE, PAR, MACRO, COMMENT, VERBATIM = "char", "space", "par", "macro", "c
 OPEN, CLOSE, BEGIN, END = "brace_open", "brace_close", "begin_environment", "end_environment"
 MATHS, DISPLAY, STYLE = "mathmode_inline", "mathmode_display", "style"
 
+_ENDS = {"begin": BEGIN, "end": END}
 _WORD = re.compile(r"[^\W_](?:[^\W_]|[.,](?=\d))*|-{1,3}|``|''|.", re.DOTALL)
 _VERBATIM = re.compile(r"(?:[vV]erbatim|lstlisting|minted|comment|filecontents|tikzpicture|CCSXML)\*?")
 _LITERAL = re.compile(r"\\(?:(?:verb\*?|lstinline)([^\w\s{\[])(?P<code>.*?)\1|(?:url|path|href)\{(?P<url>[^{}\n#]*)\})")
@@ -62,10 +63,8 @@ def tokens_of(source: SourceText, start: int = 0, end: int | None = None) -> Ite
         elif kind == MACRO and (literal := _LITERAL.match(text, first, first + 2000)):
             first, stop = literal.span("url" if literal["code"] is None else "code")
             kind, words, stop = VERBATIM, "" if words == "href" else text[first:stop], literal.end()
-        elif (
-            kind == MACRO and words in ("begin", "end") and (name := re.match(r"\{([^{}]+)\}", text[stop : stop + 60]))
-        ):
-            kind, words, stop = BEGIN if words == "begin" else END, name[1], stop + name.end()
+        elif kind == MACRO and words in _ENDS and (name := re.match(r"\{([^{}]+)\}", text[stop : stop + 60])):
+            kind, words, stop = _ENDS[words], name[1], stop + name.end()
             if kind == BEGIN and _VERBATIM.fullmatch(words):
                 close = text.find(f"\\end{{{words}}}", stop) % (len(text) + 1)
                 is_shown = words.lower().startswith(("verbatim", "lst", "minted"))

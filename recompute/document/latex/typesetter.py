@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from recompute.document.latex import commands, tokens
 from recompute.document.latex.expansion import Expansion
-from recompute.document.latex.page import Page, Style
+from recompute.document.latex.page import Page
 from recompute.document.latex.table_commands import shapes_table
 from recompute.document.latex.tabular import Float, columns_of
 from recompute.document.latex.tokens import MACRO, Stream, Token, arguments, group, spelt
@@ -18,9 +18,8 @@ _NOTES = {"footnote", "footnotetext", "tablefootnote", "thanks", "tablecomments"
 
 
 class Typesetter:
-    def __init__(self, expansion: Expansion, stream: Stream, style: Style | None = None) -> None:
+    def __init__(self, expansion: Expansion, stream: Stream) -> None:
         self.page, self._expansion, self._stream = Page(), expansion, stream
-        self.page.styles = [style or Style()]
         self._tables = self._panels = 0
 
     def run(self) -> None:
@@ -53,11 +52,7 @@ class Typesetter:
         page = self.page
         if token.text == "&":
             page.next_cell(ends_row=False) if page.tabulars else page.print(" ", token.place)
-        elif (
-            token.text in ("^", "_")
-            and page.style.role is not RunRole.ASIDE
-            and (page.style.is_maths or page.is_after_digit)
-        ):
+        elif token.text in ("^", "_") and page.takes_scripts:
             self._stream.push(group(token, self._stream.argument(), token.text))
         else:
             page.print(commands.LIGATURES.get(token.text, token.text), token.place)

@@ -12,17 +12,18 @@ from recompute.errors import InputError, excerpt, needs_extra
 def read_pdf(path: Path) -> list[Found]:
     with needs_extra("pdf", "Reading a PDF"):
         from pdfminer.pdfdocument import PDFEncryptionError
+        from pdfminer.pdfpage import PDFPage
 
-        from recompute.document.pdf.marks import OutOfTime, marks_of, pages_of
+        from recompute.document.pdf.marks import OutOfTime, marks_of
         from recompute.document.pdf.page import read_pages
     # Its warnings are about colours and fonts' sizes.
     logging.getLogger("pdfminer").setLevel(logging.CRITICAL)
     with path.open("rb") as stream:
         try:
-            pages = pages_of(stream, limits.PAPER_PAGES + 1)
+            pages = list(PDFPage.get_pages(stream, maxpages=limits.PAPER_PAGES + 1))
             if not 0 < len(pages) <= limits.PAPER_PAGES:
                 raise InputError(f"{path}: a PDF must have from 1 to {limits.PAPER_PAGES} pages.")
-            found = read_pages(marks_of(pages, time.process_time() + limits.PAPER_SECONDS), path)
+            return read_pages(marks_of(pages, time.process_time() + limits.PAPER_SECONDS), path)
         except InputError:
             raise
         except OutOfTime:
@@ -33,4 +34,3 @@ def read_pdf(path: Path) -> list[Found]:
             raise InputError(f"{path}: the PDF needs a password. Save a copy that has none.") from None
         except Exception as error:  # pdfminer lets through whatever a damaged file makes its parsers raise.
             raise InputError(f"{path}: not a readable PDF ({excerpt(error)}).") from None
-    return found

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import atan2, degrees, hypot
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
 from pdfminer.converter import PDFLayoutAnalyzer
 from pdfminer.layout import LTChar, LTContainer, LTCurve, LTImage, LTPage, LTRect
@@ -13,6 +13,7 @@ from pdfminer.pdffont import PDFType3Font
 from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
 from pdfminer.pdfpage import PDFPage
 
+from recompute.document.columns import grouped
 from recompute.document.text import UNKNOWN, Box
 
 THICKEST_RULE = 2.5
@@ -108,10 +109,6 @@ class _Device(PDFLayoutAnalyzer):
             raise OutOfTime
 
 
-def pages_of(stream: BinaryIO, most: int) -> list[PDFPage]:
-    return list(PDFPage.get_pages(stream, maxpages=most))
-
-
 def marks_of(pages: Sequence[PDFPage], deadline: float) -> Iterator[Marks]:
     resources = PDFResourceManager()
     device = _Device(resources, deadline)
@@ -185,13 +182,8 @@ def _add_path(marks: Marks, path: LTCurve, box: Box, points: list[tuple[float, f
 
 def _merged(rules: list[Stroke]) -> list[Stroke]:
     """A grid's rule is often drawn cell by cell."""
-    levels: list[list[Stroke]] = []
-    for rule in sorted(rules):
-        if not levels or rule.at - levels[-1][0].at > 0.6:
-            levels.append([])
-        levels[-1].append(rule)
     merged: list[Stroke] = []
-    for level in levels:
+    for level in grouped(sorted(rules), lambda level, rule: rule.at - level[0].at <= 0.6):
         first = len(merged)
         for rule in sorted(level, key=lambda rule: rule.start):
             if len(merged) > first and rule.start <= merged[-1].end + 3:

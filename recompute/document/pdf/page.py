@@ -91,28 +91,27 @@ def _unread(marks: Marks, place: Place) -> Iterator[Unread]:
         yield Unread(place, "the page's fonts do not say which letters they draw")
 
 
-def _around(first: Line, last: Line, lines: Sequence[Line]) -> Region:
+def _around(lines: Sequence[Line]) -> Region:
     left, right = min(line.words[0].left for line in lines), max(line.words[-1].right for line in lines)
-    return Region(left, first.y - first.size, right, last.y + 0.3 * last.size)
+    return Region(left, lines[0].y - lines[0].size, right, lines[-1].y + 0.3 * lines[-1].size)
 
 
 def _blocks(rows: Sequence[Sequence[Word]], marks: Marks, size: float, place: Place) -> Iterator[Placed]:
     lines = [line_of(row) for row in rows]
 
     def prose(part: Sequence[Line]) -> Iterator[Placed]:
-        return ((text, _around(first, last, [first, last])) for text, first, last in paragraphs_of(part, size))
+        return ((text, _around([first, last])) for text, first, last in paragraphs_of(part, size))
 
     done = 0
     for first, stop in unruled_spans(lines):
-        region = _around(lines[first], lines[stop - 1], lines[first:stop])
+        region = _around(lines[first:stop])
         is_plot = any(
             x0 < region.right and region.left < x1 and y0 < region.bottom and region.top < y1
             for x0, y0, x1, y1 in marks.curves
             if x1 - x0 > 20
         )
-        grid = (
-            None if is_plot else grid_of(lines_in(region, [w for row in rows[first:stop] for w in row], marks), place)
-        )
+        words = [word for row in rows[first:stop] for word in row]
+        grid = None if is_plot else grid_of(lines_in(region, words, marks), place)
         if grid and not is_equation(grid):
             yield from prose(lines[done:first])
             yield grid, region

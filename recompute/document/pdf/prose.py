@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median
 
 from recompute.document.assembly import CAPTION
-from recompute.document.columns import Line, Phrase, spaced
+from recompute.document.columns import Line, Phrase, grouped, spaced
 from recompute.document.model import Paragraph
 from recompute.document.pdf.words import Word, line_of, rows_of
 from recompute.document.text import Run, RunRole
@@ -28,11 +28,7 @@ def is_prose(line: Line, width: float) -> bool:
 def stretches(row: Sequence[Word]) -> list[Phrase]:
     """Where its phrases lie, allowing for the wide spaces of justified text. They have their words but no text."""
     widest = 0.8 * max(word.size for word in row)
-    groups: list[list[Phrase]] = []
-    for word in row:
-        if not groups or word.phrase.left - groups[-1][-1].right > widest:
-            groups.append([])
-        groups[-1].append(word.phrase)
+    groups = grouped((word.phrase for word in row), lambda group, word: word.left - group[-1].right <= widest)
     return [Phrase((), group[0].left, max(word.right for word in group), tuple(group)) for group in groups]
 
 
@@ -56,25 +52,22 @@ def flows(words: Sequence[Word], gutter: float | None) -> Iterator[list[list[Wor
     if gutter is None:
         yield rows
         return
-    wide = [_crosses(row, gutter) for row in rows]
+    wide = [any(phrase.crosses(gutter, 2) for phrase in stretches(row)) for row in rows]
     _widen_tables(rows, wide, gutter)
-    start = 0
-    for at in range(1, len(rows) + 1):
-        if at == len(rows) or wide[at] != wide[start]:
-            part = [word for row in rows[start:at] for word in row]
-            sides = [part] if wide[start] else [[w for w in part if (w.x > gutter) == side] for side in (False, True)]
-            yield from (rows_of(side) for side in sides if side)
-            start = at
+    for is_wide, band in groupby(range(len(rows)), key=wide.__getitem__):
+        part = [word for at in band for word in rows[at]]
+        yield from map(rows_of, [part] if is_wide else _sides(part, gutter))
 
 
-def _crosses(row: Sequence[Word], gutter: float) -> bool:
-    return any(phrase.left < gutter - 2 and gutter + 2 < phrase.right for phrase in stretches(row))
+def _sides(words: Sequence[Word], gutter: float) -> list[list[Word]]:
+    """The words left of the gutter and those right of it, without a side that has none."""
+    sides = [word for word in words if word.x <= gutter], [word for word in words if word.x > gutter]
+    return [side for side in sides if side]
 
 
 def _widen_tables(rows: Sequence[Sequence[Word]], wide: list[bool], gutter: float) -> None:
     """A table as wide as the page may have nothing in the gutter. Its right half then has no labels."""
-    sides = [[[word for word in row if (word.x > gutter) == side] for side in (False, True)] for row in rows]
-    halves = [[line_of(side) for side in both if side] for both in sides]
+    halves = [list(map(line_of, _sides(row, gutter))) for row in rows]
     is_cells = [not any(is_prose(half, 0) or CAPTION.match(half.text) for half in both) for both in halves]
     for at, both in enumerate(halves):
         if len(both) == 2 and is_cells[at] and all(phrase.is_number for phrase in both[1].phrases[:2]):
@@ -88,13 +81,7 @@ def _widen_tables(rows: Sequence[Sequence[Word]], wide: list[bool], gutter: floa
 
 def paragraphs_of(lines: Sequence[Line], body_size: float) -> Iterator[tuple[Paragraph, Line, Line]]:
     """Each with its first and last line."""
-    group: list[Line] = []
-    for line in lines:
-        if group and _begins(group, line, body_size):
-            yield _paragraph(group, body_size), group[0], group[-1]
-            group = []
-        group.append(line)
-    if group:
+    for group in grouped(lines, lambda above, line: not _begins(above[-1], line, body_size)):
         yield _paragraph(group, body_size), group[0], group[-1]
 
 
@@ -107,8 +94,7 @@ def _level(line: Line, body_size: float) -> int:
     return 1 + (section["number"].count(".") if section else 0)
 
 
-def _begins(group: Sequence[Line], line: Line, body_size: float) -> bool:
-    last = group[-1]
+def _begins(last: Line, line: Line, body_size: float) -> bool:
     is_indented = 0.7 * line.size < line.words[0].left - last.words[0].left < 4 * line.size
     has_ended = last.text.endswith((".", ":", "?", "!"))
     is_apart = line.y - last.y > 1.6 * line.size or abs(line.size - last.size) > 0.08 * line.size

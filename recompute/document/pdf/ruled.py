@@ -42,10 +42,11 @@ def ruled_regions(marks: Marks, words: Sequence[Word]) -> Iterator[Region]:
     """The widest first, so that the short rules within a table make no table of their own."""
     families: list[list[Stroke]] = []
     for rule in [rule for rule in marks.rules if rule.end - rule.start > SHORTEST_RULE][:MOST_RULES]:
-        family = next(
-            (f for f in families if max(abs(f[0].start - rule.start), abs(f[0].end - rule.end)) < SLACK), None
-        )
-        family.append(rule) if family else families.append([rule])
+        alike = (f for f in families if max(abs(f[0].start - rule.start), abs(f[0].end - rule.end)) < SLACK)
+        if family := next(alike, None):
+            family.append(rule)
+        else:
+            families.append([rule])
     spread = [replace(row[0], phrase=phrase) for row in rows_of(words) for phrase in stretches(row)] if families else []
     for family in sorted(families, key=lambda family: family[0].start - family[0].end):
         yield from _regions(sorted(family), marks, words, spread) if len(family) > 1 else ()
@@ -56,15 +57,21 @@ def _regions(family: Sequence[Stroke], marks: Marks, words: Sequence[Word], spre
     words = Region(left, 0, right, float("inf")).among(words)
     # The heights at which text runs out past the rules' ends.
     ends = (left - SLACK, right + SLACK)
-    crossings = [
-        part.middle
-        for part in spread
-        if any(part.phrase.left < x - SLACK and x + SLACK < part.phrase.right for x in ends)
-    ]
+    crossings = [part.middle for part in spread if any(part.phrase.crosses(x, SLACK) for x in ends)]
+    for run in _runs_of_bands(family, marks, words, crossings):
+        top = max((y for y in crossings if y < run[0].top), default=0)
+        bottom = min((y for y in crossings if y > run[-1].bottom), default=float("inf"))
+        yield _widened(replace(run[0], bottom=run[-1].bottom), Region(left, top + 2, right, bottom - 2).among(words))
+
+
+def _runs_of_bands(
+    family: Sequence[Stroke], marks: Marks, words: Sequence[Word], crossings: Sequence[float]
+) -> Iterator[list[Region]]:
+    """The bands between the rules, in a run for each table."""
     runs: list[list[Region]] = [[]]
     has_numbers = False
     for upper, lower in pairwise(family):
-        band = Region(left, upper.at, right, lower.at)
+        band = Region(family[0].start, upper.at, family[0].end, lower.at)
         lines = [line_of(row) for row in rows_of(band.among(words))]
         is_gap = not lines and (lower.at - upper.at > 8 or not runs[-1])
         is_foreign = is_gap or any(upper.at < y < lower.at for y in crossings) or _is_foreign(band, lines, marks)
@@ -76,10 +83,7 @@ def _regions(family: Sequence[Stroke], marks: Marks, words: Sequence[Word], spre
         if not is_foreign:
             has_numbers = has_numbers or any(line.has_numbers for line in lines)
             runs[-1].append(band)
-    for run in filter(None, runs):
-        top = max((y for y in crossings if y < run[0].top), default=0)
-        bottom = min((y for y in crossings if y > run[-1].bottom), default=float("inf"))
-        yield _widened(replace(run[0], bottom=run[-1].bottom), Region(left, top + 2, right, bottom - 2).among(words))
+    return filter(None, runs)
 
 
 def _is_titles(line: Line) -> bool:
@@ -143,13 +147,10 @@ def lines_in(region: Region, words: Sequence[Word], marks: Marks) -> list[Line]:
         replace(w, y=(w.box[1] + w.box[3]) / 2 + 0.3 * w.size) if w.y > numbers else w for w in words if w.is_turned
     ]
     bars = [bar for bar in marks.bars if region.left - SLACK < bar.at < region.right + SLACK]
-    lines = [
-        line_of(
-            row,
-            [bar.at for bar in bars if bar.start < row[0].middle < bar.end and bar.end - bar.start > 0.8 * row[0].size],
-        )
-        for row in rows_of([*level, *turned])
-    ]
+    lines = []
+    for row in rows_of([*level, *turned]):
+        beside = [bar for bar in bars if bar.start < row[0].middle < bar.end]
+        lines.append(line_of(row, [bar.at for bar in beside if bar.end - bar.start > 0.8 * row[0].size]))
     for rule in marks.rules:
         if region.holds((rule.start + rule.end) / 2, rule.at):
             _note_rule(rule, lines, region)

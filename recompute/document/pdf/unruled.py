@@ -27,18 +27,18 @@ def unruled_spans(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
     def is_titles(at: int) -> bool:
         return len(lines[at].phrases) > 1 and all(any(map(str.isalpha, p.text)) for p in lines[at].phrases)
 
-    at = floor = 0
-    while at < len(lines):
-        if not is_data(at):
-            at += 1
-            continue
+    def end_of(at: int) -> int:
         stop = probe = at + 1
         while probe < len(lines) and probe - stop < 4 and is_close(probe) and is_part(probe) and not is_titles(probe):
             probe += 1
             stop = probe if is_data(probe - 1) else stop
-        if stop < len(lines) and ends_label(lines[stop], lines[stop - 1]):
-            stop += 1
-        first = at
+        return stop + (stop < len(lines) and ends_label(lines[stop], lines[stop - 1]))
+
+    stop = floor = 0
+    for at in range(len(lines)):
+        if at < stop or not is_data(at):
+            continue
+        first, stop = at, end_of(at)
         while first > max(floor, at - 5) and is_close(first) and is_part(first - 1):
             first -= 1
         while first < at and not _is_title_line(lines[first], lines[at]):
@@ -46,7 +46,6 @@ def unruled_spans(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
         if first < at or sum(map(is_data, range(at, stop))) > 2:
             yield first, stop
             floor = stop
-        at = stop
 
 
 def ends_label(line: Line, data: Line) -> bool:

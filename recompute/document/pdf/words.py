@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from statistics import median
 
-from recompute.document.columns import Line, Phrase
+from recompute.document.columns import Line, Phrase, grouped
 from recompute.document.pdf.marks import Letter, Marks
 from recompute.document.text import Box, Place, Run, RunRole
 
@@ -79,10 +79,8 @@ def _word(letters: Sequence[Letter], marks: Marks, path: Path) -> Word:
     def style(letter: Letter) -> tuple[RunRole, bool]:
         rise = (base.y - letter.y) / (base.size or 1) if letter.size < 0.9 * base.size and not letter.angle else 0
         is_second = letter.size < 0.85 * base.size and is_number and abs(rise) <= 0.08
-        return (
-            RunRole.RAISED if rise > 0.08 else RunRole.LOWERED if rise < -0.08 or is_second else RunRole.TEXT,
-            _is_bold(letter.font),
-        )
+        role = RunRole.LOWERED if rise < -0.08 or is_second else RunRole.TEXT
+        return RunRole.RAISED if rise > 0.08 else role, _is_bold(letter.font)
 
     is_number = base.text.isdecimal()
     box = _around(letters)
@@ -119,21 +117,13 @@ def _around(letters: Sequence[Letter]) -> Box:
 
 def rows_of(words: Iterable[Word]) -> list[list[Word]]:
     """Words on one baseline, from the left. A small mark that floats off it goes to the nearest."""
-    rows: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.y):
-        if rows and word.y - rows[-1][0].y <= 0.25 * max(word.size, rows[-1][0].size):
-            rows[-1].append(word)
-        else:
-            rows.append([word])
+    from_top = sorted(words, key=lambda word: word.y)
+    rows = grouped(from_top, lambda row, word: word.y - row[0].y <= 0.25 * max(word.size, row[0].size))
     sizes = [max(word.size for word in row) for row in rows]
     for at, row in enumerate(rows):
         near = [other for other in (at - 1, at + 1) if 0 <= other < len(rows) and rows[other]]
-        other = min(near, key=lambda other: abs(rows[other][0].y - row[0].y), default=None)
-        if (
-            other is not None
-            and sizes[at] < 0.85 * sizes[other]
-            and abs(rows[other][0].y - row[0].y) < sizes[other] / 2
-        ):
+        other = min(near, key=lambda other: abs(rows[other][0].y - row[0].y), default=at)
+        if sizes[at] < 0.85 * sizes[other] and abs(rows[other][0].y - row[0].y) < sizes[other] / 2:
             rows[other] += row
             rows[at] = []
     return [sorted(row, key=lambda word: word.phrase.left) for row in rows if row]

@@ -106,9 +106,8 @@ def _marked(manuscript: Manuscript) -> Iterator[int]:
             yield from manuscript.on_line_of(place)
         elif words == "skip":
             digits = (at for at in reversed(manuscript.on_line_of(place)) if manuscript.text[at].isdigit())
-            if (
-                last := next((at for at in digits if (manuscript.place_at(at).span or ()) < (place.span or ())), None)
-            ) is None:
+            before = (at for at in digits if (manuscript.place_at(at).span or ()) < (place.span or ()))
+            if (last := next(before, None)) is None:
                 raise InputError(f"{place}: `scan: skip` must follow a numeral on its line.")
             yield last
         elif not re.match(r"skip [-+−<>≤≥.\[]?\d", words):
