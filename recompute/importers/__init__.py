@@ -53,12 +53,15 @@ class Order:
     base: Path | None = None
 
     @property
+    def stem(self) -> Path:
+        return self.remote.stem if self.remote else self.sources[0]
+
+    @property
     def name(self) -> str:
         if not self.sources:
             raise InputError("Give at least one file to import.")
-        check_study_name(
-            name := self.study or _name_for(self.remote.stem if self.remote else self.sources[0]), "--study"
-        )
+        name = self.study or study_name_like(files.fixed_part(files.with_member(self.stem)[0]).resolve().stem)
+        check_study_name(name, "--study")
         return name
 
     def other_flags(self) -> Iterator[str]:
@@ -98,36 +101,24 @@ def preview(order: Order) -> list[str]:
     if order.remote:
         raise InputError("--preview shows cells, and with --spark none may leave the cluster.")
     order, said = narrowed(order) if order.sources else (order, [])
-    with (
-        tempfile.TemporaryDirectory(prefix="recompute-") as folder,
-        _requested(order, Path(folder).resolve()) as request,
-    ):
-        reader = _reader(order, request)
+    with _trial(order) as (request, draft):
+        reader, does_fit = _reader(order, request), True
         try:
-            *notes, last = _drafted(order, request, reader, Path(folder).resolve(), Former())[0].notes
-            outcome, error = [*notes, last.replace("Imported", "It would import", 1)], None
-        except InputError as refusal:
+            *notes, last = _drafted(order, request, reader, draft, Former())[0].notes
+            said += [*notes, last.replace("Imported", "It would import", 1)]
+        except InputError as error:
             if not isinstance(reader, table.TableReader):
                 raise
-            outcome, error = (
-                [f"As it stands, the import would stop: {message}" for message in refusal.messages],
-                refusal,
-            )
-        return [
-            *said,
-            *outcome,
-            *(reader.advice.shown(does_fit=error is None) if isinstance(reader, table.TableReader) else ()),
-        ]
+            said += [f"As it stands, the import would stop: {message}" for message in error.messages]
+            does_fit = False
+        return [*said, *reader.advice.shown(does_fit=does_fit)] if isinstance(reader, table.TableReader) else said
 
 
 def refusal(order: Order) -> InputError | None:
     """Why an import would stop, if it would. Nothing is written."""
     try:
-        with (
-            tempfile.TemporaryDirectory(prefix="recompute-") as folder,
-            _requested(order, Path(folder).resolve()) as request,
-        ):
-            _drafted(order, request, _reader(order, request), Path(folder).resolve(), Former())
+        with _trial(order) as (request, draft):
+            _drafted(order, request, _reader(order, request), draft, Former())
     except InputError as error:
         return error
     return None
@@ -148,13 +139,8 @@ def narrowed(order: Order) -> tuple[Order, list[str]]:
 
 def suggestion(start: "Start") -> Order | None:
     """The import that the preview would offer for these files, unless it has gaps. It has not been run."""
-    order = Order(
-        [file.path for file in start.files], None, study="rows", recipe=replace(_begun(start), rows=start.rows)
-    )
-    with (
-        tempfile.TemporaryDirectory(prefix="recompute-") as folder,
-        _requested(order, Path(folder).resolve()) as request,
-    ):
+    recipe = replace(_begun(start), rows=start.rows)
+    with _trial(Order([file.path for file in start.files], None, study="rows", recipe=recipe)) as (request, _):
         found = table.TableReader(request).advice.suggestion()
     return None if found.has_gaps else found.order(None)
 
@@ -164,10 +150,18 @@ def _begun(start: "Start") -> Recipe:
 
 
 @contextmanager
+def _trial(order: Order) -> Iterator[tuple[Request, Path]]:
+    """A request whose draft is thrown away."""
+    with tempfile.TemporaryDirectory(prefix="recompute-") as folder:
+        draft = Path(folder).resolve()
+        with _requested(order, draft) as request:
+            yield request, draft
+
+
+@contextmanager
 def _requested(order: Order, draft: Path) -> Iterator[Request]:
-    outputs = [
-        file for target in table_targets() for file in table_files(draft / "responses" / order.name, target.name)
-    ]
+    responses = draft / "responses" / order.name
+    outputs = [file for target in table_targets() for file in table_files(responses, target.name)]
     (draft / "scratch").mkdir()
     with closing(Bench(draft / "scratch", outputs)) as bench:
         yield Request(
@@ -185,10 +179,8 @@ def _requested(order: Order, draft: Path) -> Iterator[Request]:
 
 def _reader(order: Order, request: Request) -> table.TableReader | ModuleType:
     layouts = [layout for target in table_targets() for layout in target.declared.layouts]
-    kind, flags = (
-        KIN.get(order.kind or "", order.kind),
-        [flag[0] for flag in order.recipe.flags() if flag[0] != "--column"],
-    )
+    kind = KIN.get(order.kind or "", order.kind)
+    flags = [flag[0] for flag in order.recipe.flags() if flag[0] != "--column"]
     if kind is None and not flags and not files.has_names(order.sources[0]):
         first = files.matches(order.sources[0], [])[0]
         kind = next((name for name in LOGS if _log_importer(name).recognises(first.path)), None)
@@ -221,22 +213,11 @@ def _drafted(
 def _settled(order: Order, former: Former, imported: Imported) -> dict[str, Any]:
     """Give the study the user's settings. Returns its licence and source."""
     chosen = dict(order.chosen)
-    about = (
-        {"license": "notspecified"}
-        | former.about
-        | {n: str(chosen.pop(n)) for n in ("title", "license") if n in chosen}
-    )
-    imported.title = (
-        about.get("title")
-        or imported.title
-        or f"Imported from {(order.remote.stem if order.remote else order.sources[0]).name}"
-    )
+    about = {"license": "notspecified"} | former.about
+    about |= {name: str(chosen.pop(name)) for name in ("title", "license") if name in chosen}
+    imported.title = about.get("title") or imported.title or f"Imported from {order.stem.name}"
     if not re.fullmatch(r"[\w.-]+", about["license"], re.ASCII):
         raise InputError("--set: license must be an identifier, such as CC-BY-4.0.")
     settings.apply_choices(imported, chosen)
     former.pass_on(imported)
     return about
-
-
-def _name_for(source: Path) -> str:
-    return study_name_like(files.fixed_part(files.with_member(source)[0]).resolve().stem)

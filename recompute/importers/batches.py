@@ -30,10 +30,9 @@ def insert_rows(
     while batch := list(islice(remaining, batch_rows)):
         numbers, records = zip(*batch, strict=True)
         columns = [list(map(str, numbers)), *([cell or "" for cell in column] for column in zip(*records, strict=True))]
+        insert = _insert_as_text if len(batch) <= FEW_ROWS * batch_rows else _insert_as_arrow
         try:
-            (_insert_as_text if len(batch) <= FEW_ROWS * batch_rows else _insert_as_arrow)(
-                database, table, part, columns
-            )
+            insert(database, table, part, columns)
         except UnicodeEncodeError:
             raise InputError(f"{path}: some text holds half of a Unicode surrogate pair.") from None
 

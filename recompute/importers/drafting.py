@@ -53,9 +53,8 @@ def draft_study(
         messages = list(error.messages)
         for path, table in staged.items():
             messages = [message.replace(path, table.path) for message in messages]
-        raise InputError(
-            *([m for table in staged.values() for m in _violations(database, table)] or messages)
-        ) from None
+        in_their_files = [message for table in staged.values() for message in _violations(database, table)]
+        raise InputError(*(in_their_files or messages)) from None
 
 
 def finish(
@@ -81,16 +80,10 @@ def finish(
     findings = _findings(draft, study, is_large=rows > MOST_ROWS_FOR_FINDINGS and not reducing)
     origin = imported.origin
     rows = origin.reduction.rows if origin.reduction else rows
-    imported.notes += [
-        *origin.account,
-        *(f"WARNING: {caveat}" for caveat in origin.caveats),
-        *(
-            f"WARNING: {scorer and f'for {scorer}, '}{why}, so it will confirm nothing."
-            for scorer, why in origin.constants.items()
-        ),
-        *findings,
-        f"Imported {plural(rows, 'row')} as the {imported.method} study {study}.",
-    ]
+    imported.notes += [*origin.account, *(f"WARNING: {caveat}" for caveat in origin.caveats)]
+    for scorer, why in origin.constants.items():
+        imported.notes.append(f"WARNING: {scorer and f'for {scorer}, '}{why}, so it will confirm nothing.")
+    imported.notes += [*findings, f"Imported {plural(rows, 'row')} as the {imported.method} study {study}."]
     return resources
 
 

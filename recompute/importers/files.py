@@ -56,12 +56,8 @@ def matches(source: Path, notes: list[str]) -> list[Match]:
     pieces = _WILD.split(source.as_posix())
     if odd := next((piece for piece in pieces[1::2] if piece[0] == "{" and not piece[1:-1].isidentifier()), None):
         raise InputError(f"{source}: {odd} cannot name a column. Use letters, digits and _.")
-    wildcards = as_glob(source.as_posix())
     shortest, longest = _expression(pieces, "+?"), _expression(pieces, "+")
-    names = sorted(name.replace(os.sep, "/") for name in glob.iglob(wildcards, recursive=True))  # noqa: PTH207
-    # Python gives `a/` for `a/**/` even where there is no such folder.
-    names = [name for name in names if not name.endswith("/") or Path(name).is_dir()]
-    found = [Match(Path(name), fit.groupdict()) for name in names if (fit := shortest.fullmatch(name))]
+    found = [Match(Path(name), fit.groupdict()) for name in _globbed(source) if (fit := shortest.fullmatch(name))]
     if not found:
         with reading(folder := fixed_part(source)):
             held = listing(sorted(path.name for path in folder.iterdir()))
@@ -74,6 +70,13 @@ def matches(source: Path, notes: list[str]) -> list[Match]:
             )
             break
     return found
+
+
+def _globbed(pattern: Path) -> list[str]:
+    found = glob.iglob(as_glob(pattern.as_posix()), recursive=True)  # noqa: PTH207
+    names = sorted(name.replace(os.sep, "/") for name in found)
+    # Python gives `a/` for `a/**/` even where there is no such folder.
+    return [name for name in names if not name.endswith("/") or Path(name).is_dir()]
 
 
 def as_glob(pattern: str) -> str:

@@ -1,9 +1,10 @@
 """A selection's cells as typed rows, each with the place in the sources that it came from."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 from recompute.engine.database import Database, Row, identifier, literal
 from recompute.engine.loading import LoadedTable, from_parquet, is_stored_as, spelt_value
@@ -128,33 +129,31 @@ def _typed(database: Database, selection: Selection, field: Field, stored: str, 
 def _with_odd_spellings(database: Database, selection: Selection, field: Field, plain: str, respelt: set[str]) -> str:
     """`respelt` takes the column's name if some cell is more than a word for true, false or no value."""
     text, relation, title = f"{identifier(field.name)}::varchar", selection.relation, selection.titles[field.name]
-    counted = (
-        f"select _part, {text}, min(_row) as first, count(*) from {relation} where {{}} group by all order by "
-        "_part, first"
-    )
-    if not (odd := database.rows(counted.replace("{}", f"{text} is not null and {plain} is null"))):
+
+    def counted(condition: str) -> list[Row]:
+        cells = f"select _part, {text}, min(_row) as first, count(*) from {relation} where {condition} group by all"
+        return database.rows(f"{cells} order by _part, first")
+
+    if not (odd := counted(f"{text} is not null and {plain} is null")):
         return f"{text}::{field.sql_type}" if field.type in ("number", "integer") else plain
     is_grouped = f"regexp_full_match({text}, {literal(POINT_GROUPED)})"
     has_points, has_groups = set[int](), set[int]()
     if field.type == "number" and field.constraints.get("maximum") != 1:
-        _refuse_mixed_percentages(database, selection, field, [row for row in odd if row[1].strip().endswith("%")])
+        if any(cell.strip().endswith("%") for _, cell, *_ in odd):
+            _refuse_mixed_percentages(database, selection, field)
         marks = f"select _part, {is_grouped} from {relation} where contains({text}, '.') and not contains({text}, ',')"
         for part, grouped in database.rows(f"select distinct * from ({marks})"):
             (has_groups if grouped else has_points).add(part)
         if has_groups:
-            odd += database.rows(counted.replace("{}", f"{is_grouped} and {plain} is not null"))
-    by_part = defaultdict(list)
-    for part, *found in odd:
-        by_part[part].append(found)
+            odd += counted(f"{is_grouped} and {plain} is not null")
     lookup = identifier(f"{relation}_{field.name}")
     database.rows(f"create table {lookup} (_of integer, _first bigint, _spelling varchar, _meaning {field.sql_type})")
     failures = []
-    for part, cells in by_part.items():
-        where = (
-            f"{selection.place(part, cells[0][1]).rpartition(', ')[0]}, column {title}"
-            if field.type == "datetime"
-            else ""
-        )
+    for part, group in groupby(sorted(odd, key=itemgetter(0)), key=itemgetter(0)):
+        cells = [found for _, *found in group]
+        # Finding a row's line reads its file again, and only dates need the place.
+        file = selection.place(part, cells[0][1]).rpartition(", ")[0] if field.type == "datetime" else ""
+        where = f"{file}, column {title}"
         respell = respeller(field, [cell for cell, _, _ in cells], has_points=part in has_points, where=where)
         meanings: list[tuple[int, tuple[str, str | None]]] = []
         for cell, row, count in cells:
@@ -162,9 +161,7 @@ def _with_odd_spellings(database: Database, selection: Selection, field: Field, 
                 meanings.append((row, (cell, respell(cell))))
             except SpellingError as error:
                 failures.append((part, row, f"{title} is {excerpt(cell)!r}, {error}", count))
-        if any(
-            meaning is not None and cell.strip().lower() not in ("true", "false") for _, (cell, meaning) in meanings
-        ):
+        if any(_is_respelt(*pair) for _, pair in meanings):
             respelt.add(field.name)
         insert_rows(database, lookup, part, meanings, selection.path)
     if failures:
@@ -173,10 +170,12 @@ def _with_odd_spellings(database: Database, selection: Selection, field: Field, 
     return f"coalesce((select any_value(_meaning) from {lookup} where _of = _part and _spelling = {text}), {plain})"
 
 
-def _refuse_mixed_percentages(database: Database, selection: Selection, field: Field, marked: list[Row]) -> None:
+def _is_respelt(cell: str, meaning: str | None) -> bool:
+    return meaning is not None and cell.strip().lower() not in ("true", "false")
+
+
+def _refuse_mixed_percentages(database: Database, selection: Selection, field: Field) -> None:
     """Beside 80%, a bare 60 may be 60% or 6,000%. Scorers may differ in this, and a zero is the same either way."""
-    if not marked:
-        return
     text, scorer = f"trim({identifier(field.name)}::varchar)", "scorer" if "scorer" in selection.titles else "0"
     for part, row, cell, other in database.rows(
         f"select _part, _row, {text}, min({text}) filter ({text} like '%\\%' escape '\\') over (partition by "

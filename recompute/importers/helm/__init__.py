@@ -105,16 +105,15 @@ class _Builder:
         if len(scored) == 1 and counted == scored and _is_balanced(tallies[0]):
             return "mean", {"task": run.task(scored[0]), "scorer": name}
         scope = printed.computed_on if printed.context.perturbation else "all"
-        for tasks, contexts in zip(
-            self.scopes.setdefault((task, scope), (set(), set())), (counted, scored), strict=True
-        ):
-            tasks.update(map(run.task, contexts))
+        counted_tasks, scored_tasks = self.scopes.setdefault((task, scope), (set(), set()))
+        counted_tasks.update(map(run.task, counted))
+        scored_tasks.update(map(run.task, scored))
         return "helm_mean", {"task": task, "scorer": name, "scope": scope}
 
 
 def _scope(run: HelmRun, printed: LoggedStatistic) -> tuple[list[Context], list[Context]]:
     """The contexts whose instances count, and those over which an instance's worst score is taken."""
-    own, plain = printed.context, printed.context.unperturbed
+    own, plain = printed.context, Context(printed.context.split)
     if printed.computed_on == "perturbed":
         counted = scored = [own]
     elif own.perturbation in own.kinds:
@@ -125,9 +124,8 @@ def _scope(run: HelmRun, printed: LoggedStatistic) -> tuple[list[Context], list[
         counted = scored = [plain, *perturbed]
     else:
         counted, scored = [own], [plain, own] if printed.computed_on == "worst" else [plain]
-    return [c for c in counted if (c, printed.name) in run.tallies], [
-        c for c in scored if (c, printed.name) in run.tallies
-    ]
+    known = {context for context, name in run.tallies if name == printed.name}
+    return [c for c in counted if c in known], [c for c in scored if c in known]
 
 
 def _is_balanced(counts: dict[tuple[str, int], int]) -> bool:

@@ -25,10 +25,6 @@ class Context:
     # Which of `robustness` and `fairness` the perturbation tests.
     kinds: frozenset[str] = frozenset()
 
-    @property
-    def unperturbed(self) -> "Context":
-        return Context(self.split)
-
 
 @dataclass(frozen=True)
 class LoggedStatistic:

@@ -39,13 +39,11 @@ def task_names(logs: Sequence[Log]) -> list[str]:
         task: {name for name in set().union(*every) if len({given.get(name) for given in every}) > 1}
         for task, every in variants.items()
     }
-    suffixes = (
-        ", ".join(f"{name}={given[name]}" for name in sorted(varying[log.task] & given.keys()))
-        for log, given in zip(logs, arguments, strict=True)
-    )
-    return [
-        f"{log.task} ({as_label(suffix)})" if suffix else log.task for log, suffix in zip(logs, suffixes, strict=True)
-    ]
+    names = []
+    for log, given in zip(logs, arguments, strict=True):
+        suffix = ", ".join(f"{name}={given[name]}" for name in sorted(varying[log.task] & given.keys()))
+        names.append(f"{log.task} ({as_label(suffix)})" if suffix else log.task)
+    return names
 
 
 def _spelt(value: object) -> str:

@@ -34,11 +34,8 @@ def read_runs(sources: Sequence[Path]) -> list[ResultsFile]:
     others = [file for file in given if not is_results(file) and (file.suffix != ".json" or not _is_object(file))]
     results = {file.resolve(): file for file in given if file not in others}
     for file in others if not results else ():
-        results |= {
-            beside.resolve(): beside
-            for beside in _beside(file)
-            if is_results(beside) and _stamp(beside) == _stamp(file)
-        }
+        twins = (beside for beside in _beside(file) if is_results(beside) and _stamp(beside) == _stamp(file))
+        results |= {twin.resolve(): twin for twin in twins}
     runs = [_read_run(file, others) for file in results.values()]
     used = {file.resolve() for run in runs for file in run.sample_files.values()}
     for file in others:
@@ -66,9 +63,8 @@ def _read_run(file: Path, given: list[Path]) -> ResultsFile:
     tasks = member(content, "results", dict, f"{file} is no results file of lm-evaluation-harness")
     if lighteval.is_lighteval(content):
         return lighteval.read_run(file, content)
-    has_pictures = any(
-        "doc_to_visual" in config for config in objects_in([*if_given(content, "configs", dict).values()])
-    )
+    configs = objects_in(list(if_given(content, "configs", dict).values()))
+    has_pictures = any("doc_to_visual" in config for config in configs)
     run = (LmmsRun if has_pictures or STAMP.match(file.stem) else ResultsFile)(file, content, {})
     # Files are matched by their names. A task's name is never made into a path.
     for other in {other.resolve(): other for other in (*given, *_beside(file))}.values():

@@ -67,11 +67,8 @@ def read_run(file: Path, content: dict[str, Any]) -> ResultsFile:
 def _members(group: str, tasks: list[str]) -> list[str]:
     """`mmlu:_average|5` stands for every `mmlu:…|5`."""
     family, _, shots = group.partition(AVERAGE)
-    return [
-        task
-        for task in tasks
-        if group == EVERY_TASK or re.fullmatch(rf"{re.escape(family)}(:.*)?{re.escape(shots)}", task)
-    ]
+    pattern = rf"{re.escape(family)}(:.*)?{re.escape(shots)}"
+    return [task for task in tasks if group == EVERY_TASK or re.fullmatch(pattern, task)]
 
 
 def _config(content: dict[str, Any], task: str) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from recompute.engine.importing import Staged
-from recompute.errors import InputError, listing, needs_extra
+from recompute.errors import listing, needs_extra
 from recompute.format.resources import Entry
 from recompute.format.schema import parse_schema
 from recompute.format.tables import table_files, table_text
@@ -17,6 +17,7 @@ from recompute.importers.recipe import Recipe
 from recompute.importers.reducing import storing
 from recompute.importers.reducing.catalogs import ClusterCatalog
 from recompute.importers.reducing.source import SELECTED, ClusterRows, without_secrets
+from recompute.importers.settings import apply_factors
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,8 @@ class Remote:
 
     @property
     def is_table(self) -> bool:
-        first = self.sources[0]
-        return (
-            len(self.sources) == 1 and "/" not in first and not first.endswith(".parquet") and not Path(first).exists()
-        )
+        first, *others = self.sources
+        return not (others or "/" in first or first.endswith(".parquet") or Path(first).exists())
 
     @property
     def stem(self) -> Path:
@@ -58,11 +57,7 @@ class Remote:
                 target = chosen.target
                 imported = Imported(target.method.name, target.name)
                 about = settle(imported)
-                if chosen.factors and "factors" not in target.method.settings:
-                    raise InputError(
-                        f"--by: the figures of the method {imported.method} take no keys of the user's own."
-                    )
-                imported.settings |= {"factors": chosen.factors} if chosen.factors else {}
+                apply_factors(imported, target, chosen.factors)
                 storing.prepare(imported)
                 spark.define(SELECTED, chosen.sql)
                 schema = writing.schema_json(target.name, chosen.titles, chosen.factors)

@@ -1,7 +1,7 @@
 """The import's flags as one SELECT over a table or a Parquet path that only the cluster reads."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from recompute.engine.database import identifier, literal
@@ -44,15 +44,9 @@ def select(columns: Mapping[str, str], path: str, method: str | None, recipe: Re
     derive = {own_name(name): text for name, text in recipe.derive.items()}
     titles = {name: title for name, title in by.items() if name not in derive}
     titles |= {own_name(name): title for name, title in recipe.columns.items()}
-    given = [*titles, *derive, *(("scorer", "score") if recipe.scores else ())]
-    target, matched = _target(
-        method, recipe, given, {key: name for key, name in known.items() if name not in titles.values()}, path
-    )
-    for name in titles:
-        if name not in target.schema.fields and name not in by:
-            raise InputError(
-                f"--column: the table {target.name} has no column {name}. {suggest(name, target.schema.fields)}"
-            )
+    free = {key: name for key, name in known.items() if name not in titles.values()}
+    target, matched = _target(method, recipe, [*titles, *matching.named(recipe)], free, path)
+    _refuse_unknown(target, titles, by)
     titles |= matched
     cells = {name: _copied(name, title, known, path) for name, title in titles.items()}
     cells |= {name: _computed(text, f"--derive {name}", columns) for name, text in derive.items()}
@@ -75,6 +69,13 @@ def select(columns: Mapping[str, str], path: str, method: str | None, recipe: Re
     )
 
 
+def _refuse_unknown(target: TargetTable, names: Iterable[str], factors: Container[str]) -> None:
+    fields = target.schema.fields
+    for name in names:
+        if name not in fields and name not in factors:
+            raise InputError(f"--column: the table {target.name} has no column {name}. {suggest(name, fields)}")
+
+
 def _copied(name: str, title: str, known: dict[str, str], path: str) -> str:
     cell = _column(title, known, path)
     is_in_milliseconds = name.endswith("_seconds") and MILLISECONDS.search(title)
@@ -89,9 +90,8 @@ def _scored(target: TargetTable, scores: Mapping[str, str], columns: Mapping[str
     """The score's SQL, and the table of scorers that it needs."""
     if "scorer" not in target.schema.fields:
         raise InputError(f"--score: the table {target.name} has no scorers. Use --derive.")
-    cases = [
-        f"when {literal(n)} then {_computed(text, f'--score {n}', columns)}::varchar" for n, text in scores.items()
-    ]
+    cells = {name: _computed(text, f"--score {name}", columns) for name, text in scores.items()}
+    cases = [f"when {literal(name)} then {sql}::varchar" for name, sql in cells.items()]
     names = ", ".join(f"({literal(name)})" for name in scores)
     return f"case _scorer {' '.join(cases)} end", f"(values {names}) as scorers(_scorer)"
 

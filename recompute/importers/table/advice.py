@@ -81,9 +81,7 @@ class Advice:
         pairs = [other for other in self._candidates if other.has("versus")]
         if pairs and any("{versus}" in path.name for path in given):
             target = pairs[0]
-            kept = {ours: theirs for ours, theirs in recipe.columns.items() if target.has(ours)}
-            measure = {} if target.declared.measures[0] in recipe.derive else {target.declared.measures[0]: GAP}
-            recipe = replace(recipe, wide=request.recipe.wide, columns=measure | kept)
+            recipe = replace(recipe, wide=request.recipe.wide, columns=_columns_for(target, recipe))
         is_widened = recipe.wide != request.recipe.wide
         keys = [path for part in usual if is_answer_key((path := source.files[part].given).name)]
         graded = [other for other in self._candidates if other.has("gold")]
@@ -92,10 +90,7 @@ class Advice:
             wide = f"task={(recipe.wide or '').partition('=')[2]}"
             target, recipe = graded[0], replace(recipe, wide=wide, join=keys, columns=columns)
             remarks.append(f"{keys[0].name} would have the right answers, and the others the predictions.")
-        has_task = any("{task}" in path.as_posix() for path in given)
-        if has_task and is_widened and (recipe.wide or "").startswith("task="):
-            recipe = replace(recipe, wide=(recipe.wide or "").replace("task", "part", 1), by=[*recipe.by, "part"])
-        return Suggestion(target, recipe, given, remarks)
+        return Suggestion(target, _apart_from_tasks(recipe, given) if is_widened else recipe, given, remarks)
 
     def _offered(self, suggestion: Suggestion) -> Iterator[str]:
         if suggestion.recipe != self._request.recipe or suggestion.sources != self._request.sources:
@@ -127,18 +122,14 @@ class Advice:
         recipe = self._request.recipe
         target, _ = proposal(self._candidates, recipe, source, joined)
         absent = [group[0] for group in matching.lacking(target, source, matching.named(recipe))]
-        if not absent and target.second:
-            if joined is None:
-                return ShapeError(
-                    f"{source.path}: {target.name} need their {target.second.name}. Name them with --join."
-                )
+        if not absent and target.second and joined is None:
+            return ShapeError(f"{source.path}: {target.name} need their {target.second.name}. Name them with --join.")
+        if not absent and target.second and joined:
             source, absent = joined, [group[0] for group in matching.lacking(target.second, joined, ())]
         if not absent:
             return ShapeError(f"{source.path}: the flags name columns that the table {target.name} does not have.")
-        found = listing((excerpt(column.name, 30) for column in source.cells), 20)
-        return ShapeError(
-            f"{source.path}: no column is called {' or '.join(absent)}. Its columns are {found or 'too many to list'}."
-        )
+        found = listing((excerpt(column.name, 30) for column in source.cells), 20) or "too many to list"
+        return ShapeError(f"{source.path}: no column is called {' or '.join(absent)}. Its columns are {found}.")
 
     def also_fitting(self, chosen: TargetTable, source: Source, joined: Source | None) -> Iterator[str]:
         """A column that is left out may be the answer key, which another method would use."""
@@ -153,6 +144,21 @@ class Advice:
                 if uses and set(added.values()) <= unused and proposed.wide == recipe.wide:
                     flags = [("--method", target.method.name), *Recipe(columns=added).flags()]
                     yield f"The method {target.method.name} fits these rows too: add {' '.join(map(shlex.join, flags))}"
+
+
+def _columns_for(target: TargetTable, recipe: Recipe) -> dict[str, str]:
+    """Those that were proposed for another table and fit this one, and a gap for its measure."""
+    measure = target.declared.measures[0]
+    kept = {ours: theirs for ours, theirs in recipe.columns.items() if target.has(ours)}
+    return kept if measure in recipe.derive else {measure: GAP} | kept
+
+
+def _apart_from_tasks(recipe: Recipe, given: Sequence[Path]) -> Recipe:
+    """Where the paths name the tasks, the columns under --wide need another key."""
+    key, _, columns = (recipe.wide or "").partition("=")
+    if key == "task" and any("{task}" in path.as_posix() for path in given):
+        return replace(recipe, wide=f"part={columns}", by=[*recipe.by, "part"])
+    return recipe
 
 
 def _has_values(source: Source, recipe: Recipe) -> bool:

@@ -2,10 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
@@ -20,6 +20,9 @@ from recompute.package.files import read_json
 from recompute.tabular import JSON_LINES
 from recompute.tabular.records import AS_TEXT, json_lines
 
+if TYPE_CHECKING:
+    from recompute.importers.table.loading import Loaded
+
 # By part.
 Files = Mapping[int, SourceFile]
 
@@ -32,28 +35,20 @@ _QUOTED = rf"""replace(replace(replace({_MARKED}, e'\x01"', '"'), e'"\x01', '"')
 _AS_WRITTEN = f"if(if(contains(json, '.'), regexp_matches(json, '{_FRAGILE}'), false), {_QUOTED}, json)"
 
 
-def load(
-    database: Database,
-    name: str,
-    files: Files,
-    unwraps: bool,
-    places: dict[int, Callable[[int], str]],
-    notes: list[str],
-    plain_scans: set[str],
-) -> str:
+def load(database: Database, loaded: "Loaded", files: Files, *, unwraps: bool) -> str:
     """Returns SQL for `_part`, `_row` and `_record`. `unwraps` takes the rows out of a file that is a list of them."""
-    table = f"_{name}_documents"
+    table = f"_{loaded.name}_documents"
     database.rows(f"create or replace table {table} (_part integer, _line bigint, _record json)")
     with database.supervised(str(files[min(files)].given), timed=False):
         lined = {part: file for part, file in files.items() if _has_lines(file)}
         whole = {part: file for part, file in files.items() if part not in lined}
         _read(database, table, lined, is_lined=True)
         _read(database, table, whole, is_lined=False)
-        places |= {part: partial(_line_of, file) for part, file in lined.items()}
-        lists = _unwrap(database, table, whole, notes) if unwraps else {}
-        plain_scans |= {_plain_scan(lists.get(part), is_lined=part in lined) for part in files}
+        loaded.places |= {part: partial(_line_of, file) for part, file in lined.items()}
+        lists = _unwrap(database, table, whole, loaded.notes) if unwraps else {}
+        loaded.plain_scans |= {_plain_scan(lists.get(part), is_lined=part in lined) for part in files}
         if unwraps:
-            places |= dict.fromkeys(whole, "record {:,}".format)
+            loaded.places |= dict.fromkeys(whole, "record {:,}".format)
             if database.rows(f"select 1 from {table} where _record::varchar = '{{}}' limit 1"):
                 database.rows(f"create or replace table {table} as from {table} where _record::varchar != '{{}}'")
         database.rows(
@@ -152,12 +147,8 @@ def _unwrap(database: Database, table: str, files: Files, notes: list[str]) -> d
     lists: dict[int, str] = {}
     for part, kind, keys, members in shapes:
         holders = [key for key, member in zip(keys, members, strict=True) if member[:2] == ("ARRAY", "OBJECT")]
-        are_alike = (
-            kind == "OBJECT"
-            and len(members) > 1
-            and members[0][1]
-            and len({(member[0], member[2]) for member in members}) == 1
-        )
+        is_even = len({(member[0], member[2]) for member in members}) == 1
+        are_alike = kind == "OBJECT" and len(members) > 1 and members[0][1] and is_even
         is_frame = (are_alike and not holders) or {"columns", "data"} <= set(keys) <= {"columns", "data", "index"}
         if is_frame and (records := _frame_rows(next(_values(files[part], is_lined=False))[1])):
             given = str(files[part].given)

@@ -59,11 +59,8 @@ def load_spaced(database: Database, table: str, files: Mapping[int, SourceFile],
     for part, file in files.items():
         _, first = next(_filled_lines(file), (0, ""))
         has_header = _HEADER.fullmatch(first) is not None
-        own = (
-            [name for name in columns if name != UNUSED]
-            if len(first.split()) == len(columns) - 1 and has_header
-            else columns
-        )
+        is_short = has_header and len(first.split()) == len(columns) - 1
+        own = [name for name in columns if name != UNUSED] if is_short else columns
         separator, into = "\t" if "\t" in first else " ", f"{table} (_part, _row, {identifiers(own)})"
         scan = read_csv([file.plain], own, separator, "", f"header = {has_header}")
         is_odd = " or ".join([f"{identifier(own[0])} ^@ '#'", *(f"{identifier(name)} is null" for name in own)])

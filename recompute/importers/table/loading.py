@@ -18,7 +18,7 @@ from recompute.importers.table import delimited, documents, lines
 from recompute.importers.table.query import plain_scan
 from recompute.importers.table.source_file import SourceFile
 from recompute.tabular import PARQUET, WORKBOOKS
-from recompute.tabular.grids import Delimiting, GridFile, delimited_grid, workbook_grid
+from recompute.tabular.grids import GridFile, delimited_grid, workbook_grid
 from recompute.tabular.sheet import Needed, plain_name
 
 LINES = "If each line is one value, such as an answer or a label, add --lines. The column is then `value`."
@@ -63,9 +63,7 @@ def load(
     loaded = Loaded(name, files)
     names = _Names(("_part", "_row", "_line", "_file", "_record", "_cells", *loaded.captures))
     as_json, as_lines, as_texts = (dict[int, SourceFile]() for _ in range(3))
-    scans = []
-    # Files that can be read together, by their dialect and header.
-    alike: dict[tuple[Delimiting | None, tuple[tuple[str, str], ...]], dict[int, GridFile]] = defaultdict(dict)
+    scans, grids = [], dict[int, GridFile]()
     for part, file in enumerate(files):
         loaded.notes += file.notes
         if (recipe.lines or layout) and file.is_text:
@@ -77,17 +75,8 @@ def load(
         elif file.suffix in PARQUET:
             scans.append(_parquet(database, loaded, part, names))
         else:
-            read = partial(workbook_grid, chosen=file.member) if file.suffix in WORKBOOKS else delimited_grid
-            with _reading_grid(database, file):
-                grid = read(file.plain, str(file.given), likely, has_header=not recipe.no_header)
-                loaded.headers[part] = names.of(_describe(loaded, part, grid))
-            loaded.plain_scans |= set(_plain_scan(grid, loaded.headers[part], has_header=not recipe.no_header))
-            alike[grid.dialect, tuple(loaded.headers[part].items())][part] = grid
-    every_grid = {part: grid for grids in alike.values() for part, grid in grids.items()}
-    if len(every_grid) == len(files) and any(len(header) > MOST_SEPARATE_COLUMNS for _, header in alike):
-        scans.append(_listed_cells(database, loaded, every_grid))
-    else:
-        scans += [_cells(database, loaded, f"_{name}_{n}", grids) for n, grids in enumerate(alike.values())]
+            grids[part] = _grid(database, loaded, part, names, likely, has_header=not recipe.no_header)
+    scans += _grid_scans(database, loaded, grids)
     if as_lines:
         scans.append(_lines(database, loaded, as_lines, names.of(layout or ["value"]), is_spaced=bool(layout)))
     if as_texts:
@@ -100,11 +89,7 @@ def load(
         # One relation cannot be part JSON, so the other files become JSON too.
         as_record = "select _part, _row, to_json(struct_pack(*columns(* exclude (_part, _row)))) as _record from ({})"
         scans = list(map(as_record.format, scans))
-        scans.append(
-            documents.load(
-                database, name, as_json, recipe.rows is None, loaded.places, loaded.notes, loaded.plain_scans
-            )
-        )
+        scans.append(documents.load(database, loaded, as_json, unwraps=recipe.rows is None))
     _create_view(database, loaded, " union all by name ".join(scans))
     return loaded
 
@@ -166,16 +151,33 @@ def _reading_grid(database: Database, file: SourceFile) -> Iterator[None]:
         raise (error if file.suffix in TABLES else InputError(f"{error} {LINES}")) from None
 
 
-def _describe(loaded: Loaded, part: int, grid: GridFile) -> Sequence[str]:
-    """Note what a grid says of its file, and return its header."""
-    sheet = grid.sheet()
-    if len(sheet.header) > limits.COLUMNS:
-        raise InputError(f"{sheet.path}: more than the limit of {limits.COLUMNS:,} columns.")
-    unit = sheet.counted_in
+def _grid(
+    database: Database, loaded: Loaded, part: int, names: _Names, likely: Sequence[Needed], *, has_header: bool
+) -> GridFile:
+    """Open a delimited file or a workbook, and note what it says of itself."""
+    file = loaded.files[part]
+    read = partial(workbook_grid, chosen=file.member) if file.suffix in WORKBOOKS else delimited_grid
+    with _reading_grid(database, file):
+        grid = read(file.plain, str(file.given), likely, has_header=has_header)
+        sheet = grid.sheet()
+        if len(sheet.header) > limits.COLUMNS:
+            raise InputError(f"{sheet.path}: more than the limit of {limits.COLUMNS:,} columns.")
+    unit, loaded.headers[part] = sheet.counted_in, names.of(sheet.header)
     loaded.places[part] = lambda row: f"{unit} {next(islice(grid.sheet().rows, row - 1, None))[0]}"
     loaded.notes += grid.notes
     loaded.doubts += grid.doubts
-    return sheet.header
+    loaded.plain_scans |= set(_plain_scan(grid, loaded.headers[part], has_header=has_header))
+    return grid
+
+
+def _grid_scans(database: Database, loaded: Loaded, grids: Mapping[int, GridFile]) -> list[str]:
+    """Files of one dialect and header are read together."""
+    if len(grids) == len(loaded.files) and any(len(loaded.headers[part]) > MOST_SEPARATE_COLUMNS for part in grids):
+        return [_listed_cells(database, loaded, grids)]
+    alike: dict[object, dict[int, GridFile]] = defaultdict(dict)
+    for part, grid in grids.items():
+        alike[grid.dialect, *loaded.headers[part].items()][part] = grid
+    return [_cells(database, loaded, f"_{loaded.name}_{n}", same) for n, same in enumerate(alike.values())]
 
 
 def _plain_scan(grid: GridFile, columns: Mapping[str, str], *, has_header: bool) -> Iterator[str]:
@@ -204,10 +206,8 @@ def _cells(database: Database, loaded: Loaded, table: str, grids: Mapping[int, G
 
 def _listed_cells(database: Database, loaded: Loaded, grids: Mapping[int, GridFile]) -> str:
     """Each row's cells as one list. It goes to the database as one text."""
-    names, table = (
-        list(dict.fromkeys(name for header in loaded.headers.values() for name in header)),
-        f"_{loaded.name}_0",
-    )
+    names = list(dict.fromkeys(name for header in loaded.headers.values() for name in header))
+    table = f"_{loaded.name}_0"
     loaded.listed = {name: place for place, name in enumerate(names, 1)}
 
     def joined(cells: Sequence[str], own: Sequence[str]) -> str:

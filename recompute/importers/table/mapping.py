@@ -176,12 +176,8 @@ class Mapping:
             self.columns["item"] = Mapped(Operand("item", literal(SUMMARY_ITEM), frozenset()), "item")
         for ours, mapped in list(self.columns.items()):
             is_joined = any(name.startswith(JOINED) for name in mapped.operand.inputs)
-            if (
-                mapped.operand.is_list
-                and is_joined
-                and self.scope.gives_lists
-                and ours not in (*lists, *lists.values())
-            ):
+            is_gathered = mapped.operand.is_list and is_joined and self.scope.gives_lists
+            if is_gathered and ours not in (*lists, *lists.values()):
                 raise ShapeError(
                     f"--join: some rows match several of {self.scope.joined and self.scope.joined.path}, so "
                     f"{excerpt(mapped.title)} is a list, which {ours} cannot hold. Join --on columns that tell them "

@@ -40,16 +40,19 @@ def automatic(target: TargetTable, source: Source, ours: str, taken: Collection[
     found: dict[int, Column] = {}
     for spelling in target.spellings(ours):
         called = [c for c in source.called(spelling) if c.role in ("cell", "name") and c.name not in source.widened]
-        if called := [column for column in called if column.name not in taken and column.kind != "object"]:
-            if spelling != ours and any(column.is_stacked for column in called):
-                continue
+        called = [column for column in called if column.name not in taken and column.kind != "object"]
+        if called and (spelling == ours or not any(column.is_stacked for column in called)):
             source.find(spelling)  # It refuses a title that stands twice.
             for column in called:
                 found = dict.fromkeys(column.parts, column) | found
-    if ours == "item" and not found and not any(ID_LIKE.fullmatch(plain_name(c.name)) for c in source.cells):
-        index = next((column for column in source.cells[len(source.names) :][:1] if column.is_index), None)
-        found = dict.fromkeys(index.parts, index) if index and index.name not in taken else {}
-    return found
+    return _index(source, taken) if ours == "item" and not found else found
+
+
+def _index(source: Source, taken: Collection[str]) -> dict[int, Column]:
+    """An unnamed first column is the item, unless another looks like an id."""
+    has_ids = any(ID_LIKE.fullmatch(plain_name(column.name)) for column in source.cells)
+    first = source.cells[len(source.names) :][:1]
+    return {part: c for c in first if c.is_index and c.name not in taken and not has_ids for part in c.parts}
 
 
 def lacking(target: TargetTable, source: Source, given: Collection[str]) -> list[tuple[str, ...]]:

@@ -24,9 +24,7 @@ def pattern_for(source: Source, parts: Sequence[int], target: TargetTable, recip
     levels = [_split(texts) for texts in zip(*paths.values(), strict=True)]
     names: dict[int, str] = {}
     for level in (telling := list(_telling_levels(paths))):
-        before, middles, _ = levels[level]
-        run = rf"(.*[_.-])?({'|'.join((*target.spellings('epoch'), *target.guesses('epoch')))})[_=-]?\d+"
-        if "epoch" in free and all(re.fullmatch(run, before + middle, re.IGNORECASE) for middle in middles):
+        if "epoch" in free and _are_runs(levels[level], target):
             names[level] = free.pop(free.index("epoch"))
     names |= _named({level: _overlap(source, recipe, paths, level) for level in telling if level not in names}, free)
     # Numbered files with items of their own are one table's pieces.
@@ -34,6 +32,12 @@ def pattern_for(source: Source, parts: Sequence[int], target: TargetTable, recip
     if len(names) < len(telling) or is_numbered or not all(all(levels[level][1]) for level in names):
         return None
     return _pattern(levels, names)
+
+
+def _are_runs(level: tuple[str, list[str], str], target: TargetTable) -> bool:
+    before, middles, _ = level
+    run = rf"(.*[_.-])?({'|'.join((*target.spellings('epoch'), *target.guesses('epoch')))})[_=-]?\d+"
+    return all(re.fullmatch(run, before + middle, re.IGNORECASE) for middle in middles)
 
 
 def _named(overlaps: dict[int, float], free: Sequence[str]) -> dict[int, str]:

@@ -81,12 +81,9 @@ class Opener:
             return
         recipe = self._recipe
         claimed = [*recipe.columns.values(), *recipe.by, *(name for pair in recipe.on for name in pair.split("="))]
-        claimed += [
-            s
-            for t in self._candidates
-            for n in (*t.schema.primary_key, *t.declared.item_columns)
-            for s in t.spellings(n)
-        ]
+        for target in self._candidates:
+            for name in (*target.schema.primary_key, *target.declared.item_columns):
+                claimed += target.spellings(name)
         found = [
             wide.widen(source, flag, {c.name for name in claimed for c in source.called(name.removeprefix("joined."))})
             for source in (sources.source, sources.joined)

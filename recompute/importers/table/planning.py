@@ -24,18 +24,13 @@ def steps(mapping: Mapping, planned: Source | int) -> list[Step]:
     seen = Step("seen", select([*task, "trim(item::varchar) as item", *facts], "mapped", "group by all"))
     plan = _counted(task, planned) if isinstance(planned, int) else _listed(mapping, task, planned)
     same = [name for name in series if name != target.input.counter]
+    matches = [f"mapped.{identifier(name)} is not distinct from runs.{identifier(name)}" for name in same]
     owed = select(
         [*(f"runs.{identifier(name)}" for name in series), "plan.item", *(f"seen.{identifier(n)}" for n in described)],
         f"(select distinct {identifiers(series) or 'true'} from mapped) as runs",
         f"join plan on {'plan.task = runs.task::varchar' if task else 'true'}",
         f"left join seen on seen.item = plan.item{' and seen.task = runs.task' if task else ''}",
-        "anti join mapped on "
-        + " and ".join(
-            [
-                "trim(mapped.item::varchar) = plan.item",
-                *(f"mapped.{identifier(name)} is not distinct from runs.{identifier(name)}" for name in same),
-            ]
-        ),
+        "anti join mapped on " + " and ".join(["trim(mapped.item::varchar) = plan.item", *matches]),
     )
     return [
         seen,
@@ -61,11 +56,8 @@ def problems(mapping: Mapping, before: list[Step], planned: Source | int) -> Ite
             f"--planned: the item {excerpt(item)} is not in {planned.path}{and_more(count, 'item')}. "
             "Drop such rows with --where, or give a plan that has them."
         )
-    is_one_plan = has_tasks and not planned.called("task")
-    if (
-        is_one_plan
-        and rows(chained(before, "select count(distinct task) > 1 and count(distinct item) = count(*) from seen"))[0][0]
-    ):
+    are_apart = "select count(distinct task) > 1 and count(distinct item) = count(*) from seen"
+    if has_tasks and not planned.called("task") and rows(chained(before, are_apart))[0][0]:
         yield (
             f"--planned: each item belongs to one task, and {planned.path} does not say which. It needs a column task."
         )

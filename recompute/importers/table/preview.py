@@ -30,14 +30,17 @@ def contents(source: Source, paths: Sequence[RowsAt], rows: str | None) -> Itera
             yield from (f"    {prefix}{column.name}.{line}" for line in _inside(values[0])[:MOST_PATHS])
     if len(source.cells) > MOST_COLUMNS:
         yield f"  and {len(source.cells) - MOST_COLUMNS:,} more"
-    if outer := [c.name for c in source.columns.values() if c.role == "outer" and c.kind != "object"]:
-        above = [name for name in outer if name.partition(".")[0] != (rows or "").partition(".")[0]]
-        yield from [f"  and, from the top of each file: {listing(above, 12)}"] * bool(
-            above and "{" not in (rows or "")[:1]
-        )
+    if above := _from_the_top(source, rows or ""):
+        yield f"  and, from the top of each file: {listing(above, 12)}"
     if any(found.path != "." for found in paths):
         yield f"In {source.files[usual_parts(source)[0]].name}, --rows can name these paths:"
         yield from (f"  {found.path}: {plural(found.size, 'row')}" for found in paths[:MOST_PATHS])
+
+
+def _from_the_top(source: Source, rows: str) -> list[str]:
+    """The columns beside the path to the rows. If it starts with a {name}, every key is on it."""
+    outer = [c.name for c in source.columns.values() if c.role == "outer" and c.kind != "object"]
+    return [] if rows.startswith("{") else [name for name in outer if name.partition(".")[0] != rows.partition(".")[0]]
 
 
 def samples(source: Source, column: Column) -> list[str]:
@@ -72,11 +75,15 @@ def usual_parts(source: Source) -> list[int]:
 
 def misread(source: Source, recipe: Recipe) -> str | None:
     """A sign that the text is no table with a header, and the flag for what it may be."""
-    titles = [column.title or "" for column in source.cells if column.role == "cell"]
     if re.fullmatch(r"\{\w+\}\.\{\w+\}", recipe.rows or "") and not recipe.join and _is_ranking(source):
         return "If this is a ranking, write --rows '{item}.{document}' --column score=value --join JUDGEMENTS."
     if source.loaded.is_json or recipe.lines or recipe.no_header or recipe.wide:
         return None
+    return _odd_header(source)
+
+
+def _odd_header(source: Source) -> str | None:
+    titles = [column.title or "" for column in source.cells if column.role == "cell"]
     if titles[:1] == ["Step"]:
         runs = {title.partition(" - ")[0] for title in titles[1:]}
         return f"This is a chart's export: {plural(len(runs), 'run')} at {plural(source.total, 'step')}, and no items."
@@ -91,10 +98,8 @@ def misread(source: Source, recipe: Recipe) -> str | None:
 
 def _is_ranking(source: Source) -> bool:
     """Systems answer the same items, while each query has documents of its own."""
-    inner = source.columns[source.path_names[-1]]
-    (different, every), *_ = source.database.rows(
-        f"select count(distinct cell), count(*) from ({source.values(inner)})"
-    )
+    inner = source.values(source.columns[source.path_names[-1]])
+    [(different, every)] = source.database.rows(f"select count(distinct cell), count(*) from ({inner})")
     return bool(3 * different > every > 20 and source.called("value"))
 
 

@@ -18,7 +18,7 @@ from recompute.importers.table.source import Source
 from recompute.importers.targets import TargetTable
 from recompute.survey import roles
 from recompute.survey.family import Family, family_of
-from recompute.survey.predictions import RULES, pairings, twin_groups
+from recompute.survey.predictions import RULES, Pairing, pairings, twin_groups
 from recompute.survey.reading import FileRows
 from recompute.survey.walking import File
 from recompute.tabular.sheet import plain_name
@@ -70,11 +70,10 @@ def proposal(
     target = min(ordered, key=distance)
     recipe = replace(recipe, columns={**recipe.columns, **guessed[target.name]})
     for name, *_ in matching.lacking(target, source, matching.named(recipe)):
-        recipe = (
-            _with_measure(recipe, source, target)
-            if name == target.declared.measures[0]
-            else _with(recipe, name, "_row" if name == "item" else GAP)
-        )
+        if name == target.declared.measures[0]:
+            recipe = _with_measure(recipe, source, target)
+        else:
+            recipe = _with(recipe, name, "_row" if name == "item" else GAP)
     if joined and not recipe.on and not target.second:
         ids = [c.name for c in source.cells if matching.ID_LIKE.fullmatch(plain_name(c.name)) or c.name == "item"]
         recipe = replace(recipe, on=[name for name in ids if joined.called(name) and name not in source.names][:1])
@@ -86,10 +85,8 @@ def _sampled(source: Source, joined: Source | None) -> Family:
     own = {column.name: samples(source, column) for column in source.cells[:MOST_COLUMNS] if column.role == "cell"}
     own |= {f"joined.{c.name}": samples(joined, c) for c in joined.cells[:MOST_COLUMNS]} if joined else {}
     file = File(source.files[0].given, "", 0)
-    return family_of(
-        [FileRows(file, None, len(cells), {name: cells}) for name, cells in own.items()]
-        or [FileRows(file, None, 0, {})]
-    )
+    sheets = [FileRows(file, None, len(cells), {name: cells}) for name, cells in own.items()]
+    return family_of(sheets or [FileRows(file, None, 0, {})])
 
 
 def _paired(ordered: Sequence[TargetTable], recipe: Recipe, family: Family) -> tuple[list[TargetTable], Recipe] | None:
@@ -100,21 +97,22 @@ def _paired(ordered: Sequence[TargetTable], recipe: Recipe, family: Family) -> t
     found = [each for each in pairings(family) if "." not in each.gold.name.removeprefix("joined.")]
     if not able or not found or is_scored or is_named or recipe.wide:
         return None
+    return able, _with_pairings(recipe, found)
+
+
+def _with_pairings(recipe: Recipe, found: Sequence[Pairing]) -> Recipe:
     first = found[0]
     role = "prediction" if first.prediction else "probability"
     said = [getattr(each, role).name for each in found]
     columns = {role: said[0], "gold": first.gold.name}
     if len(found) > 1:
-        return able, replace(
-            recipe, wide=f"system={','.join(said)}", columns={**recipe.columns, **columns, role: "value"}
-        )
+        return replace(recipe, wide=f"system={','.join(said)}", columns={**recipe.columns, **columns, role: "value"})
     if first.rule:
-        derived = {
-            ours: rule.format(_named(columns[ours])) for ours, rule in zip(columns, RULES[first.rule], strict=True)
-        }
-        return able, replace(recipe, derive={**recipe.derive, **derived})
+        rules = zip(columns, RULES[first.rule], strict=True)
+        derived = {ours: rule.format(_named(columns[ours])) for ours, rule in rules}
+        return replace(recipe, derive={**recipe.derive, **derived})
     columns |= {"probability": first.probability.name} if first.probability else {}
-    return able, replace(recipe, columns={**recipe.columns, **{o: t for o, t in columns.items() if o != t}})
+    return replace(recipe, columns={**recipe.columns, **{o: t for o, t in columns.items() if o != t}})
 
 
 def _named(column: str) -> str:
@@ -122,15 +120,13 @@ def _named(column: str) -> str:
 
 
 def _guesses(target: TargetTable, recipe: Recipe, source: Source, joined: Source | None) -> dict[str, str]:
-    found: dict[str, str] = {}
-    names = {c.name: plain_name(c.name) for c in source.cells if c.role == "cell" and source.counts.keys() <= c.parts}
-    names |= {f"joined.{c.name}": plain_name(c.name) for c in (joined.cells if joined else ()) if c.role == "cell"}
+    found, names = dict[str, str](), _plain_names(source, joined)
     # The item comes last, since it is judged with the other keys.
     for ours in sorted(target.schema.fields, key=lambda name: name == "item"):
         if ours in matching.named(recipe) or matching.automatic(target, source, ours, recipe.columns.values()):
             continue
         free = {full: name for full, name in names.items() if full not in (*recipe.columns.values(), *found.values())}
-        fitting = list(_fitting(target, ours, free, is_listed=bool(source.steps) or bool(joined) or recipe.lines))
+        fitting = list(_fitting(target, ours, free))
         if ours == "score" and sum(roles.plays(full, "score") for full in free) > 1:
             fitting = [full for full in fitting if roles.plays(full, "score")]
         if ours == "item":
@@ -138,6 +134,14 @@ def _guesses(target: TargetTable, recipe: Recipe, source: Source, joined: Source
         if fitting:
             found[ours] = fitting[0]
     return {ours: found[ours] for ours in target.schema.fields if ours in found}
+
+
+def _plain_names(source: Source, joined: Source | None) -> dict[str, str]:
+    """Of the columns that every file has, and the joined ones."""
+    names = {c.name: plain_name(c.name) for c in source.cells if c.role == "cell" and source.counts.keys() <= c.parts}
+    return names | {
+        f"joined.{c.name}": plain_name(c.name) for c in (joined.cells if joined else ()) if c.role == "cell"
+    }
 
 
 def _likely_items(target: TargetTable, source: Source, names: Sequence[str], given: Mapping[str, str]) -> list[str]:
@@ -164,7 +168,7 @@ def _likely_items(target: TargetTable, source: Source, names: Sequence[str], giv
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _fitting(target: TargetTable, ours: str, free: dict[str, str], *, is_listed: bool) -> Iterator[str]:
+def _fitting(target: TargetTable, ours: str, free: dict[str, str]) -> Iterator[str]:
     """The columns that may be one of ours, the likeliest first."""
     words = [plain_name(word) for word in (*target.spellings(ours), *target.guesses(ours))]
     is_needed = ours in (*target.schema.primary_key, *target.declared.measures, *target.declared.item_columns)
@@ -175,13 +179,10 @@ def _fitting(target: TargetTable, ours: str, free: dict[str, str], *, is_listed:
     if role := {"item": "item", "system": "system", "epoch": "run"}.get(ours):
         yield from (full for full in free if roles.plays(full, role) and not JUDGING.search(full.lower()))
     # Two files of bare values are answers and the right ones.
-    if (
-        is_listed
-        and "joined.value" in free
-        and target.declared.lists
-        and ours in (target.declared.measures[0], *target.declared.lists)
-    ):
-        yield from ["joined.value"] if ours in target.declared.lists else ["value"] * ("value" in free)
+    if "joined.value" in free and (lists := target.declared.lists):
+        bare = {target.declared.measures[0]: "value"} | dict.fromkeys(lists, "joined.value")
+        if bare.get(ours) in free:
+            yield bare[ours]
 
 
 def _with(recipe: Recipe, ours: str, theirs: str) -> Recipe:

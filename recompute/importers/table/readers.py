@@ -23,33 +23,32 @@ MOST_LISTED_FILES = 200
 def reader(source: Source, given: Sequence[Path], base: Path) -> str | None:
     """None where only the kit can read the files, or where they lie outside `base`. `given` are the user's words."""
     files, scans = source.files, source.loaded.plain_scans
-    is_large = sum(source.counts.values()) > MOST_ROWS or sum(file.plain.stat().st_size for file in files) > MOST_BYTES
-    if len(scans) != 1 or is_large or source.loaded.listed:
-        return None
     paths = [relative(file.given, base) for file in files]
-    if any(path.startswith("../") for path in paths) or not all(file.plain.samefile(file.given) for file in files):
+    if len(scans) != 1 or not _is_small_and_as_given(source) or any(path.startswith("../") for path in paths):
         return None
     [scan] = scans
     captures = {name: [file.captures.get(name) for file in files] for name in source.loaded.captures}
     listed = {name: f"{literal(values)}[_part + 1]" for name, values in captures.items()}
     absolute = literal([unglobbed(file.plain) for file in files])
     names = f"{literal([file.name for file in files])}[_part + 1]"
-    if not _gives_the_same(source, _select(scan, absolute, names, listed)):
-        return None
     folder = len(paths[0]) - len(files[0].name)
-    if folder < 0:
+    if folder < 0 or not _gives_the_same(source, _select(scan, absolute, names, listed)):
         return None
     name = f"filename[{folder + 1}:]" if folder else "filename"
     if pattern := _pattern(given, paths, base):
         regex = literal(as_regex(pattern))
         taken = {name: f"regexp_extract(filename, {regex}, {place})" for place, name in enumerate(captures, 1)}
         return _select(scan, literal(as_glob(pattern)), name, taken)
+    if len(paths) > MOST_LISTED_FILES:
+        return None
     spelt = [unglobbed(Path(path)) for path in paths]
-    return (
-        _select(scan, literal(spelt if spelt[1:] else spelt[0]), name, listed)
-        if len(paths) <= MOST_LISTED_FILES
-        else None
-    )
+    return _select(scan, literal(spelt if spelt[1:] else spelt[0]), name, listed)
+
+
+def _is_small_and_as_given(source: Source) -> bool:
+    size = sum(file.plain.stat().st_size for file in source.files)
+    is_small = sum(source.counts.values()) <= MOST_ROWS and size <= MOST_BYTES and not source.loaded.listed
+    return is_small and all(file.plain.samefile(file.given) for file in source.files)
 
 
 def relative(path: Path, base: Path) -> str:
@@ -76,14 +75,11 @@ def _pattern(given: Sequence[Path], paths: list[str], base: Path) -> str | None:
 
 
 def _gives_the_same(source: Source, sql: str) -> bool:
-    used = [] if source.steps or source.widened else list(source.used.values())
-    if source.widened:
-        used = [source.columns[name] for name in source.widened]
+    used = [source.columns[name] for name in source.widened] or ([] if source.steps else list(source.used.values()))
     cells = ", ".join(["_part::bigint", "_row::bigint", *(f"({column.sql})::varchar" for column in used)])
     digest = f"select count(*), sum(hash({cells}))"
     try:
-        return source.database.rows(f"{digest} from ({sql})") == source.database.rows(
-            f"{digest} from {source.name}_files"
-        )
+        theirs = source.database.rows(f"{digest} from ({sql})")
+        return theirs == source.database.rows(f"{digest} from {source.name}_files")
     except (duckdb.InvalidInputException, duckdb.BinderException, duckdb.ConversionException):
         return False

@@ -94,12 +94,8 @@ def _ways(mapping: Mapping, apart: list[str]) -> str:
 def _telling_apart(mapping: Mapping, key: list[str], most: int, repeated: str) -> list[str]:
     """Columns with few values, such as a seed or a judge, that together make every row's key its own."""
     scope, source = mapping.scope, mapping.scope.source
-    meant = {
-        n
-        for ours, m in mapping.columns.items()
-        if ours in (*mapping.target.schema.fields, *key)
-        for n in m.operand.inputs
-    }
+    ours = [mapped for name, mapped in mapping.columns.items() if name in (*mapping.target.schema.fields, *key)]
+    meant = {name for mapped in ours for name in mapped.operand.inputs}
     candidates = [c for c in source.cells if c.name not in meant and c.kind != "list"][:MOST_CANDIDATES]
     if not candidates:
         return []

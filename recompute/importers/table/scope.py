@@ -44,7 +44,8 @@ class Scope:
         return bool(self.database.rows(chained(self.joined.own_steps(), repeated)))
 
     def locate(self, name: str) -> tuple[Source, Column] | None:
-        holder = self.joined or self._alone
+        # A second table's source is the joined one, and its columns may be named so.
+        holder = self.source if self.source.name == "joined" else self.joined
         if holder and name.lower().startswith(JOINED) and (column := holder.find(name[len(JOINED) :])):
             return holder, column
         column = self.source.find(name)
@@ -72,9 +73,8 @@ class Scope:
         return found is not None and (found[1].kind == "object" or self.operand(*found).is_list)
 
     def unknown(self, flag: str, name: str) -> ShapeError:
-        names = [c.name for c in self.source.cells] + [
-            JOINED + c.name for c in (self.joined.cells if self.joined else ())
-        ]
+        names = [column.name for column in self.source.cells]
+        names += [JOINED + column.name for column in self.joined.cells] if self.joined else []
         hint = f"Did you mean {JOINED}{name}?" if JOINED + name in names else suggest(name, names, most=20)
         return ShapeError(f"{flag}: in {self.source.path}, no column is called {excerpt(name)}. {hint}")
 
@@ -92,11 +92,6 @@ class Scope:
         same = " and ".join(f"source.{ours} = {right}.{key}" for (ours, _), key in zip(self.keys, theirs, strict=True))
         cells = [f"{right}.{identifier(name)} as {identifier(JOINED + name)}" for name in names]
         return [*steps, Step("paired", select(["source.*", *cells], "source", f"left join {right} on {same}"))]
-
-    @property
-    def _alone(self) -> Source | None:
-        """A second table's source is the joined one, and its columns may be named so."""
-        return self.source if self.source.name == "joined" else None
 
     def _gathered(self, name: str) -> str:
         assert self.joined

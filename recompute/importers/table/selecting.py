@@ -8,6 +8,7 @@ from recompute.errors import InputError
 from recompute.format.schema import Field
 from recompute.importers.imported import Imported, Selection
 from recompute.importers.recipe import Recipe
+from recompute.importers.settings import apply_factors
 from recompute.importers.table import accounting, constants, doubts, joining, markers, planning, repeats
 from recompute.importers.table.composing import compose
 from recompute.importers.table.mapping import Mapping
@@ -59,10 +60,7 @@ def select_rows(
     if recipe.where and accounting.dropped(mapping, relation):
         origin.condition = recipe.where
     origin.derived |= dict(_derived(mapping, own))
-    if mapping.factors:
-        if "factors" not in target.method.settings:
-            raise InputError(f"--by: the figures of the method {target.method.name} take no keys of the user's own.")
-        imported.settings["factors"] = mapping.factors
+    apply_factors(imported, target, mapping.factors)
     imported.selections.append(_selection(imported, mapping, relation, own, is_planned=planned is not None))
 
 

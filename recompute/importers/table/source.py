@@ -88,15 +88,11 @@ class Source:
 
     def called(self, name: str) -> list[Column]:
         """The columns of this name, whatever their case and spacing, an exact match first."""
-        found = self._by_plain_name.get(plain_name(name), [])
-        return sorted(
-            found,
-            key=lambda column: (
-                column.role not in ("name", "place"),
-                name not in (column.title, column.name),
-                name != column.title,
-            ),
-        )
+
+        def unlikeness(column: Column) -> tuple[bool, ...]:
+            return column.role not in ("name", "place"), name not in (column.title, column.name), name != column.title
+
+        return sorted(self._by_plain_name.get(plain_name(name), []), key=unlikeness)
 
     def find(self, name: str) -> Column | None:
         if not (found := self.called(name)):

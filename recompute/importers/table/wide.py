@@ -41,8 +41,7 @@ def _groups(source: Source, wide: str, entries: Sequence[str], spared: Collectio
 
 def _stack(source: Source, key: str, names: list[str], groups: dict[str, dict[str, Column]]) -> None:
     parts = frozenset().union(*(column.parts for group in groups.values() for column in group.values()))
-    for column in (column for group in groups.values() for column in group.values()):
-        source.widened.add(column.name)
+    source.widened |= {column.name for group in groups.values() for column in group.values()}
     source.use(source.add(Column(key, f"unnest({literal(names)})", parts, role="name")))
     for title, group in groups.items():
         source.remove(title)
