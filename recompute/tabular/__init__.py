@@ -10,7 +10,6 @@ from recompute.tabular.formats import WORKBOOKS as WORKBOOKS
 from recompute.tabular.formats import refuse_unread
 from recompute.tabular.grids import delimited_grid, workbook_grid
 from recompute.tabular.pipes import rereadable
-from recompute.tabular.records import read_json_lines, read_json_records
 from recompute.tabular.sheet import Needed, Sheet, lacking
 
 
@@ -28,11 +27,9 @@ def _read(file: Path, path: str, needed: Needed, *, as_displayed: bool) -> Sheet
     suffix = file.suffix.lower()
     if suffix in WORKBOOKS:
         return workbook_grid(file, path, [needed], as_displayed=as_displayed).sheet()
-    if suffix in JSON_LINES:
-        return read_json_lines(file, path)
-    if suffix == ".json":
-        return read_json_records(file, path)
     refuse_unread(file, path)
     if suffix in (".gz", ".bz2", ".xz", ".zst", ".zip"):
         raise InputError(f"{path}: {suffix} files are not read. Unpack it, or save it as CSV or .xlsx.")
+    if suffix in (".json", *JSON_LINES):
+        raise InputError(f"{path}: claims and labels are not read from JSON. Save it as CSV or .xlsx.")
     return delimited_grid(file, path, [needed]).sheet()

@@ -63,10 +63,8 @@ def delimited_grid(file: Path, path: str, likely: Sequence[Needed], *, has_heade
             doubts += _swallowed_rows(records, separator, path)
     above, sheet = _sheet(path, records, top, likely, has_header, "line")
     # DuckDB loses rows in silence after some titles, and keeps the quotation marks of a cell that spaces precede.
-    is_marked = _start(file).startswith(b"#")
-    dialect = (
-        None if is_marked or above or comments or _holds(file, b'  "') else Delimiting(separator, quote, has_header)
-    )
+    is_plain = not (above or comments or _start(file).startswith(b"#") or _holds(file, b'  "'))
+    dialect = Delimiting(separator, quote, has_header) if is_plain else None
     return GridFile(sheet, dialect, notes + _skipped(path, top[:above]), doubts, separator, top[above][0] - 1)
 
 

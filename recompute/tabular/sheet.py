@@ -19,7 +19,7 @@ class Sheet:
     header: Sequence[str]
     # Every row is as long as the header. They can be read once.
     rows: Iterable[NumberedRow]
-    # What the rows' numbers count: "line", "row" or "record".
+    # What the rows' numbers count: "line", "row" or "sample".
     counted_in: str = "line"
 
     def place(self, number: int) -> str:
@@ -61,22 +61,18 @@ def from_grid(path: str, grid: Iterator[NumberedRow], above: int, needed: Needed
     spellings = {plain_name(name) for names in needed for name in names}
     fewest = max((place + 1 for place, title in enumerate(header) if plain_name(title) in spellings), default=0)
 
+    def ragged(number: int, cells: Sequence[str], hint: str) -> InputError:
+        return InputError(f"{path}, {counted_in} {number}: {len(cells)} cells under {len(header)} columns. {hint}")
+
     def rows() -> Iterator[NumberedRow]:
         for number, raw in grid:
             cells = list(map(str.strip, raw))
             if not any(cells) or cells == header:
                 continue
-            if len(cells) != len(header):
-                if len(cells) < fewest or any(cells[len(header) :]):
-                    hint = (
-                        "Quote any cell that holds the separator, with double quotes."
-                        if len(cells) > len(header)
-                        else "Is it cut off, or a note?"
-                    )
-                    raise InputError(
-                        f"{path}, {counted_in} {number}: {len(cells)} cells under {len(header)} columns. {hint}"
-                    )
-                cells = (cells + [""] * len(header))[: len(header)]
-            yield number, cells
+            if any(cells[len(header) :]):
+                raise ragged(number, cells, "Quote any cell that holds the separator, with double quotes.")
+            if len(cells) < fewest:
+                raise ragged(number, cells, "Is it cut off, or a note?")
+            yield number, cells[: len(header)] + [""] * (len(header) - len(cells))
 
     return Sheet(path, header, rows(), counted_in)

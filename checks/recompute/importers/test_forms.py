@@ -234,3 +234,9 @@ def test_a_seal_after_a_killed_import_stays(folder, monkeypatch):
     assert folder.run("import a.csv --study other --into p").code == 0
     assert folder.rows() == sealed
     assert folder.check("mean", "66.7%" if len(sealed) == 4 else "50%")["verdict"] == "confirmed"
+
+
+def test_claims_in_json_are_refused_by_that_name(folder):
+    folder.write({"rows.csv": "item,score\nq,1\n", "claims.json": [{"figure": "s.mean", "printed": "1"}]})
+    folder.imports("rows.csv")
+    assert "claims.json: claims and labels are not read from JSON" in folder.run("audit p --claims claims.json").err
