@@ -49,10 +49,8 @@ class Model:
 
     def is_served_by(self, served: str) -> bool:
         """True for the pin itself, a dated snapshot of it, or a name that is declared to be it."""
-        return (
-            served in self.served_as
-            or re.fullmatch(re.escape(self.pin) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?", served) is not None
-        )
+        snapshot = re.fullmatch(re.escape(self.pin) + r"(-\d{8}|-\d{4}-\d\d-\d\d)?", served)
+        return snapshot is not None or served in self.served_as
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,7 @@ def contract_report(results: Sequence[tuple[Call, Outcome]], cuts: Sequence[floa
         yield from dict.fromkeys(f"  {outcome.status}: {outcome.detail}" for outcome in sent if outcome.detail)
         if answered:
             yield from _observations(answered, cuts)
+            yield from _costs(answered)
 
 
 def _observations(answered: Sequence[Outcome], cuts: Sequence[float]) -> Iterator[str]:
@@ -61,6 +62,9 @@ def _observations(answered: Sequence[Outcome], cuts: Sequence[float]) -> Iterato
     repeats = [[o for o in answered if o.request_digest == each] for each in {o.request_digest for o in answered}]
     pairs = [pair for pair in repeats if len(pair) == REPEATS]
     yield f"  repeats that differ: {sum(first.answers != second.answers for first, second in pairs)} of {len(pairs)}"
+
+
+def _costs(answered: Sequence[Outcome]) -> Iterator[str]:
     yield f"  median latency: {statistics.median(outcome.latency_seconds or 0 for outcome in answered):.3f} s"
     for kind in ("input", "output"):
         counts = [tokens for outcome in answered if (tokens := getattr(outcome, f"{kind}_tokens")) is not None]

@@ -1,6 +1,5 @@
 """A line that shows how far a run has come, with its failures and spend."""
 
-import contextlib
 import sys
 import time
 from collections import Counter
@@ -34,8 +33,7 @@ class Progress:
         done = statuses.total()
         calls = plural(done, "call") if self._total is None else f"{done:,} of {plural(self._total, 'call')}"
         line = f"{self._label}: {calls}, {describe_failures(statuses)}; spent {spent}"
-        if not self._is_live:
-            say(line)
-            return
-        with contextlib.suppress(OSError):
+        if self._is_live:
             write(f"\r{line}\x1b[K" + "\n" * is_final)
+        else:
+            say(line)

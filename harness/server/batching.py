@@ -43,9 +43,8 @@ class Batcher:
             except Exception as error:
                 future.set_exception(error)
         try:
-            scored = list(
-                zip(batch, self._backend.score([prompt for prompt, _, _ in batch]) if batch else [], strict=True)
-            )
+            every = self._backend.score([prompt for prompt, _, _ in batch]) if batch else []
+            scored = list(zip(batch, every, strict=True))
         except Exception as error:
             for _, future, _ in batch:
                 future.set_exception(error)

@@ -49,13 +49,10 @@ class Embedding:
         vectors = (vector for chunk in chunks for vector in self._embed(chunk))
         scores: list[Scores] = []
         for prompt in prompts:
-            state = next(vectors)
-            scores.append(
-                {
-                    name: _probabilities(question, [float(state @ next(vectors)) for _ in _topics(question)])
-                    for name, question in prompt.questions.items()
-                }
-            )
+            state, answers = next(vectors), {}
+            for name, question in prompt.questions.items():
+                answers[name] = _probabilities(question, [float(state @ next(vectors)) for _ in _topics(question)])
+            scores.append(answers)
         return scores
 
     def _embed(self, texts: list[str]) -> np.ndarray:

@@ -42,14 +42,8 @@ def seal(work: Workspace, tables: list[RowTable], addendum: str | None = None) -
         if not work.journal.registrations:
             _register(work, "freeze", inputs, is_sealed=False)
         stage.commit()
-    _register(
-        work,
-        "seal" if addendum is None else "addendum",
-        inputs + sealed,
-        is_sealed=True,
-        note=addendum,
-        changes=changes,
-    )
+    event = "seal" if addendum is None else "addendum"
+    _register(work, event, inputs + sealed, is_sealed=True, note=addendum, changes=changes)
     for path in {old["path"] for old in earlier if "schema" in old} - {new["path"] for new in inputs + sealed}:
         (work.study.root / path).unlink(missing_ok=True)
 
@@ -126,16 +120,6 @@ def _register(
     changes: Sequence[Row] = (),
 ) -> None:
     corpus = corpus_digest({resource["name"]: resource["hash"] for resource in resources}) if is_sealed else None
-    work.journal.register(
-        Registration(
-            event,
-            clock.now(),
-            work.study.digest,
-            corpus,
-            note,
-            work.study.text,
-            resources,
-            work.study.edition,
-            list(changes),
-        )
-    )
+    study, at = work.study, clock.now()
+    step = Registration(event, at, study.digest, corpus, note, study.text, resources, study.edition, list(changes))
+    work.journal.register(step)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Set
 from difflib import get_close_matches
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +44,7 @@ def case_files(corpus: Path) -> dict[str, Path]:
 def read_cases(corpus: Path) -> dict[str, list[Row]]:
     tables: Placed = {name: {} for name in OPTIONAL_TABLES}
     tables |= {name: dict(_rows(name, path)) for name, path in case_files(corpus).items()}
-    for problem in _problems(tables, corpus):
+    for problem in chain(_broken_links(tables), _problems(tables, corpus)):
         raise InputError(problem)
     return {name: list(tables[name].values()) for name in (*REQUIRED_TABLES, *OPTIONAL_TABLES)}
 
@@ -90,12 +91,15 @@ def _cell(text: str, field: Mapping[str, Any], place: str) -> str | int | bool |
     return text
 
 
-def _problems(tables: Placed, corpus: Path) -> Iterator[str]:
+def _broken_links(tables: Placed) -> Iterator[str]:
     for table, columns, target, keys in LINKS:
         known = {tuple(row[name] for name in keys) for row in tables[target].values()}
         for place, row in tables[table].items():
             if None not in (values := tuple(row[name] for name in columns)) and values not in known:
                 yield f"{place}: {named(columns, values)} is not in {target}.csv."
+
+
+def _problems(tables: Placed, corpus: Path) -> Iterator[str]:
     for place, row in tables["cases"].items():
         if not (path := corpus / "derivations" / f"{row['case']}.sql").is_file():
             yield f"{place}: the case has no derivation. Write {path}."

@@ -94,8 +94,5 @@ def _max_characters(model: ModelDraft) -> int:
 
 def _entailment_questions(models: list[ModelDraft]) -> str:
     lines = [f'{toml_value(model.pin)} = "{{claim}}"\n' for model in models if model.pin in _ENTAILMENT_CHARACTERS]
-    return (
-        "\n[prompt.by_model]  # an entailment model takes the bare claim as its hypothesis\n" + "".join(lines)
-        if lines
-        else ""
-    )
+    header = "\n[prompt.by_model]  # an entailment model takes the bare claim as its hypothesis\n"
+    return header + "".join(lines) if lines else ""
