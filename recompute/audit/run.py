@@ -73,9 +73,8 @@ def fill(
         entry, own = StudyAudit(name, workspace.usable_study(name)), [v for v in verdicts if v.study == name]
         try:
             if entry.study:
-                own = with_causes(
-                    entry.study, [verdict for verdict in own if verdict.claim.figure and not verdict.cause]
-                )
+                unexplained = [verdict for verdict in own if verdict.claim.figure and not verdict.cause]
+                own = with_causes(entry.study, unexplained)
                 entry.findings = study_findings(entry.study, own, record.plan, is_brief=is_brief) if findings else []
         except InputError as error:
             return entry, own, error.messages

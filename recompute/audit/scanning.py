@@ -50,14 +50,8 @@ def scan(
     if reworded := placement.reworded:
         places = listing(claim.place for claim in reworded)
         result.notes.append(f"Found by their digits, as the words that they quote have changed: {places}.")
-    groups = (group for group, _ in placement.ambiguous)
-    standing = chain(*placement.claims.values(), placement.worded, *groups, (c for c, _, _ in placement.misnamed))
-    declared = completed(list(dict.fromkeys(standing)), workspace)
-    if all(numeral in placement.claims for numeral in placement.numerals if numeral.is_listed):
-        # With every numeral claimed, a study that no claim names need not be opened.
-        named = {claim.name.study if claim.name else claim.study for claim in declared}
-        selected = tuple(name for name in selected if name in named)
-    studies = opened(record, workspace, selected) if by_labels else []
+    declared = completed(_standing(placement), workspace)
+    studies = opened(record, workspace, _needed(selected, placement, declared)) if by_labels else []
     reasons, aside = _bind_cells(workspace, result, placement, declared, studies, file)
     record.plan.claims = [*declared, *result.proposed]
     fill(record, workspace, findings=False)
@@ -68,6 +62,21 @@ def scan(
         entry.note = entry.note or reasons.get(entry.numeral.block.cell, "")
     record.errors = list(dict.fromkeys(record.errors))
     return result
+
+
+def _standing(placement: Placement) -> list[Claim]:
+    """All but the stale claims."""
+    groups = (group for group, _ in placement.ambiguous)
+    misnamed = (claim for claim, _, _ in placement.misnamed)
+    return list(dict.fromkeys(chain(*placement.claims.values(), placement.worded, *groups, misnamed)))
+
+
+def _needed(studies: Sequence[str], placement: Placement, claims: Sequence[Claim]) -> Sequence[str]:
+    """With every numeral claimed, a study that no claim names need not be opened."""
+    if any(numeral not in placement.claims for numeral in placement.numerals if numeral.is_listed):
+        return studies
+    named = {claim.name.study if claim.name else claim.study for claim in claims}
+    return [name for name in studies if name in named]
 
 
 def _systems(workspace: Workspace, labels: Labels, name: str) -> dict[str, str]:
@@ -156,10 +165,8 @@ def _entries(placement: Placement, verdicts: dict[Claim, Verdict], result: Scan)
             entries.append(ScannedNumeral(numeral, CANDIDATE, note=doubt.note))
         elif found:
             entries.append(ScannedNumeral(numeral, CLAIMED, found, repeats=None if source is numeral else source))
+        elif numeral.is_listed and numeral in doubts:
+            entries.append(ScannedNumeral(numeral, CANDIDATE, note=doubts[numeral]))
         elif numeral.is_listed:
-            entries.append(
-                ScannedNumeral(numeral, CANDIDATE, note=doubts[numeral])
-                if numeral in doubts
-                else ScannedNumeral(numeral)
-            )
+            entries.append(ScannedNumeral(numeral))
     return entries

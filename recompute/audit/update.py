@@ -50,10 +50,7 @@ def rewrite(result: Scan, root: Path) -> Update:
     if result.warnings:
         return Update(left=["Nothing is rewritten from rows whose import has a warning. Mend that, and import again."])
     done, edits, sheets = Update(), dict[tuple[Path, Span], str](), _ClaimsFiles(root)
-    numerals = _numerals_of(result)
-    agreeing = {
-        entry.numeral for entry in result.entries for v in entry.verdicts if v.verdict != DIFFERS or v.is_accepted
-    }
+    numerals, agreeing = _numerals_of(result), _agreeing(result)
     for verdict in (verdict for verdict in result.differing if not verdict.is_accepted):
         claim = verdict.claim
         try:
@@ -75,6 +72,11 @@ def rewrite(result: Scan, root: Path) -> Update:
     return done
 
 
+def _agreeing(result: Scan) -> set[Numeral]:
+    """Those that some claim wants as they are."""
+    return {entry.numeral for entry in result.entries for v in entry.verdicts if v.verdict != DIFFERS or v.is_accepted}
+
+
 def _numerals_of(result: Scan) -> dict[Claim, list[list[Numeral]]]:
     """For each claim, the places that print it. One place may take several numerals, as an interval's ends are."""
     numerals: dict[Claim, list[list[Numeral]]] = defaultdict(list)
@@ -91,15 +93,13 @@ def _numerals_of(result: Scan) -> dict[Claim, list[list[Numeral]]]:
 def _written(edits: dict[tuple[Path, Span], str]) -> str:
     """Returns the diff. Every file is edited in memory before any is written."""
     diff = ""
-    files = {
-        path: _edited(path, {s: t for (p, s), t in edits.items() if p == path})
-        for path in dict.fromkeys(path for path, _ in edits)
-    }
-    for path, (old, new) in files.items():
+    by_file: dict[Path, dict[Span, str]] = defaultdict(dict)
+    for (path, span), text in edits.items():
+        by_file[path][span] = text
+    for path, (old, new) in {path: _edited(path, own) for path, own in by_file.items()}.items():
         before, after = (text.removeprefix("\ufeff").splitlines() for text in (old, new))
-        diff += "".join(
-            f"{line}\n" for line in difflib.unified_diff(before, after, str(path), str(path), n=0, lineterm="")
-        )
+        for line in difflib.unified_diff(before, after, str(path), str(path), n=0, lineterm=""):
+            diff += f"{line}\n"
         with reading(path), replacing(path.resolve()) as draft:
             draft.write_text(new, encoding="utf-8", newline="")
             draft.chmod(path.stat().st_mode)

@@ -103,17 +103,12 @@ def _load_tables(study: Study, methods: Sequence[Method], problems: list[str], i
     study.catalog.boundary = methods[0].boundary(study) if methods else Boundary({})
     if not problems:
         problems += restore(study, methods)
-    rows = [method.inputs[0].name for method in methods]
     # Shortcuts and proofs of keys take the rows to be sound.
-    large = set() if problems else {name for name in rows if _is_large(study, name, is_large)}
-    for method in methods:
-        if method.inputs[0].name in large:
-            study.catalog.views |= {view.name: view for view in method.shortcuts(study.kit)}
+    large = set() if problems else _take_shortcuts(study, methods, is_large)
     for name, table in tables.items():
         with _collecting(problems), database.supervised(table.path, timed=False):
-            for columns in _keys_to_check(
-                study, methods, table, inputs.get(name), may_prove=name in large and not problems
-            ):
+            may_prove = name in large and not problems
+            for columns in _keys_to_check(study, methods, table, inputs.get(name), may_prove=may_prove):
                 if mistyped[name].keys().isdisjoint(columns):
                     problems += duplicate_keys(database, table, columns)
             for columns in filter(None, table.schema.unique_keys):
@@ -121,6 +116,14 @@ def _load_tables(study: Study, methods: Sequence[Method], problems: list[str], i
             if tables.keys() == declared.keys():
                 for key in table.schema.foreign_keys:
                     problems += dangling_references(database, table, key, tables)
+
+
+def _take_shortcuts(study: Study, methods: Sequence[Method], is_large: bool) -> set[str]:
+    """Give each method whose rows are many its faster SQL. Returns the tables of those rows."""
+    large = [method for method in methods if _is_large(study, method.inputs[0].name, is_large)]
+    for method in large:
+        study.catalog.views |= {view.name: view for view in method.shortcuts(study.kit)}
+    return {method.inputs[0].name for method in large}
 
 
 def _is_large(study: Study, table: str, is_known: bool) -> bool:

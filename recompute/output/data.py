@@ -60,17 +60,12 @@ def cell_text(cell: object) -> str:
 def print_figures(out: Console, figures: Iterable[Figure]) -> None:
     for study, group in groupby(figures, key=lambda figure: figure.study):
         heading(out, study)
-        rows = [
-            [
-                f.name.removeprefix(f"{study}."),
-                digits(f, 4).text,
-                counts(f).text if f.denominator else "",
-                ends(f),
-                f.reason,
-            ]
-            for f in group
-        ]
-        grid(out, ["figure", "value", "counts", "95% interval", "note"], rows)
+        grid(out, ["figure", "value", "counts", "95% interval", "note"], list(map(_figure_row, group)))
+
+
+def _figure_row(figure: Figure) -> list[str]:
+    name, counted = figure.name.removeprefix(f"{figure.study}."), counts(figure).text if figure.denominator else ""
+    return [name, digits(figure, 4).text, counted, ends(figure), figure.reason]
 
 
 def _jsonable(value: object) -> object:

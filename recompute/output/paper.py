@@ -1,7 +1,7 @@
 """A paper's audit for a reader: the authors' own tables, with each cell marked."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Console
 from rich.text import Text
@@ -14,7 +14,7 @@ from recompute.output.tables import markdown_grid
 from recompute.output.terminal import grid, heading, paragraph, styled
 from recompute.output.text import for_markdown
 from recompute.plan.claim import Claim
-from recompute.plan.plan import CHECKED, SKIPPED, UNBOUND, Kind, PlannedCell, PlannedTable, Proposal
+from recompute.plan.plan import CHECKED, SKIPPED, UNBOUND, Kind, Note, PlannedCell, PlannedTable, Proposal
 from recompute.plan.relation import Relation, Rule
 from recompute.printed.number import Role
 from recompute.record.record import Record
@@ -105,13 +105,12 @@ def _print_unchecked(out: Console, result: Record, others: list[PlannedTable]) -
 
 
 def _print_proposals(out: Console, result: Record, *, everything: bool) -> None:
-    if _proposal_notes(result):
+    if notes := _proposal_notes(result):
         heading(out, "Labels that name nothing yet")
-        guessed = result.plan.open_guesses
-        if guessed:
-            grid(out, PROPOSAL_COLUMNS, list(map(_proposal_row, guessed if everything else guessed[: 2 * MOST_LISTED])))
-        for note in _proposal_notes(result):
-            paragraph(out, note)
+    if guessed := result.plan.open_guesses:
+        grid(out, PROPOSAL_COLUMNS, list(map(_proposal_row, guessed if everything else guessed[: 2 * MOST_LISTED])))
+    for note in notes:
+        paragraph(out, note)
 
 
 def markdown_paper(result: Record, *, everything: bool) -> str:
@@ -161,13 +160,9 @@ def _title(table: PlannedTable, result: Record, most: int = 100) -> str:
 def _legend(result: Record) -> str:
     used = {kind for planned in result.plan.cells for kind in _kinds(result, planned)}
     used |= {verdict.verdict for verdict in result.verdicts}
-    words = {DIFFERS: "differs (→ what the rows give)", NOT_RECOMPUTABLE: "not recomputable"}
-    if not result.studies:
-        words = {
-            DIFFERS: "differs (→ what the other numbers give)",
-            NOT_RECOMPUTABLE: "in doubt",
-            UNBOUND: "not checked",
-        }
+    words = {DIFFERS: "differs (→ what the other numbers give)", NOT_RECOMPUTABLE: "in doubt", UNBOUND: "not checked"}
+    if result.studies:
+        words = {DIFFERS: "differs (→ what the rows give)", NOT_RECOMPUTABLE: "not recomputable"}
     return ", ".join(f"{mark} {words.get(kind, kind)}" for kind, mark in MARKS.items() if kind in used)
 
 
@@ -175,17 +170,26 @@ def notes_on(table: PlannedTable) -> Iterator[str]:
     """What was decided for it, and why cells or parts of them are unbound."""
     yield from (note.text for note in table.notes)
     yield from _relations(table)
-    left = [(planned, planned.reason) for planned in table.cells if planned.reason and planned.status != SKIPPED]
-    left = [(planned, reason) for planned, reason in left if reason.kind is not Kind.NO_ROWS and not _follows(planned)]
-    if unnamed := [reason for _, reason in left if reason.kind is Kind.UNNAMED]:
-        labels = Counter(excerpt(label, 40) for reason in unnamed for label in reason.labels)
+    left = by_reason(planned for planned in table.cells if planned.status != SKIPPED and not _follows(planned))
+    left.pop(Kind.NO_ROWS, None)
+    if unnamed := left.pop(Kind.UNNAMED, None):
+        labels = Counter(excerpt(label, 40) for _, reason in unnamed for label in reason.labels)
         named = listing((label for label, _ in labels.most_common()), 4)
         yield f"{plural(len(unnamed), 'cell')} unbound: nothing in the rows is called {named.removesuffix('.')}."
-    for kind in dict.fromkeys(reason.kind for _, reason in left if reason.kind is not Kind.UNNAMED):
-        alike = [(planned, reason) for planned, reason in left if reason.kind is kind]
-        yield f"{plural(len(alike), 'cell')} unbound, such as {alike[0][0].address}: {alike[0][1].text}."
+    for alike in left.values():
+        first, reason = alike[0]
+        yield f"{plural(len(alike), 'cell')} unbound, such as {first.address}: {reason.text}."
     if ignored := dict.fromkeys(excerpt(label, 40) for planned in table.checked for label in planned.ignored):
         yield f"Row labels that name nothing were ignored: {listing(ignored, 6)}."
+
+
+def by_reason(cells: Iterable[PlannedCell]) -> dict[Kind, list[tuple[PlannedCell, Note]]]:
+    """Those that have a reason, each with it, by its kind."""
+    alike = defaultdict(list)
+    for planned in cells:
+        if planned.reason:
+            alike[planned.reason.kind].append((planned, planned.reason))
+    return alike
 
 
 def _follows(planned: PlannedCell) -> bool:
@@ -240,10 +244,8 @@ def _kinds(result: Record, planned: PlannedCell) -> list[str]:
 def _cell(result: Record, cell: Cell, planned: PlannedCell | None) -> Text:
     if planned is None:
         return styled(excerpt(cell.text, 40))
-    kinds, joint = (
-        _kinds(result, planned),
-        " ± " if any(Role.SPREAD in claim.printed.roles for claim in planned.claims) else ", ",
-    )
+    kinds = _kinds(result, planned)
+    joint = " ± " if any(Role.SPREAD in claim.printed.roles for claim in planned.claims) else ", "
     given = joint.join(verdict.recomputed or "" for verdict in result.verdicts_of(planned))
     text = f"{cell.text}{f' → {given}' if DIFFERS in kinds and given else ''} {''.join(MARKS[kind] for kind in kinds)}"
     return styled(text, audit.STYLES.get(kinds[0], "dim") + (" bold" if cell.is_bold or DIFFERS in kinds else ""))

@@ -71,10 +71,7 @@ def _differences(record: Record) -> Iterator[tuple[str, str]]:
             for verdict in (each for each in record.verdicts_of(planned) if each.verdict == DIFFERS):
                 source = {"summary": "the files state", "paper": "its other numbers give"}.get(verdict.basis or "")
                 said = f" printed {verdict.claim.printed.text}, and {source or 'the rows give'} {verdict.recomputed}."
-                yield (
-                    f"{_name(record, table)}, {planned.address}:",
-                    f"{said} {verdict.note}".rstrip(),
-                )
+                yield f"{_name(record, table)}, {planned.address}:", f"{said} {verdict.note}".rstrip()
 
 
 def _taken(record: Record, table: PlannedTable) -> tuple[str, str]:
@@ -86,20 +83,18 @@ def _taken(record: Record, table: PlannedTable) -> tuple[str, str]:
     return _name(record, table), f" ({verdicts}, of {len(table.cells):,}). {sources}".rstrip()
 
 
+def _unbound(table: PlannedTable) -> Iterator[str]:
+    for alike in paper.by_reason(planned for planned in table.cells if planned.status == UNBOUND).values():
+        first, reason = alike[0]
+        columns = dict.fromkeys(excerpt(" ".join(each.cell.column), 30) or "no heading" for each, _ in alike)
+        example = f"{excerpt(first.address, 70)} ({first.cell.text}): {reason.text}"
+        yield f": {plural(len(alike), 'cell')} under {listing(columns, 4)}. For {example}."
+
+
 def _left(record: Record) -> Iterator[tuple[str, str]]:
-    untouched = [table for table in record.plan.tables if not table.checked]
     for table in (table for table in record.plan.tables if table.checked):
-        unbound = [planned for planned in table.cells if planned.status == UNBOUND and planned.reason]
-        for kind in dict.fromkeys(planned.reason.kind for planned in unbound if planned.reason):
-            alike = [planned for planned in unbound if planned.reason and planned.reason.kind is kind]
-            columns = listing(
-                dict.fromkeys(excerpt(" ".join(each.cell.column), 30) or "no heading" for each in alike), 4
-            )
-            first = (
-                f"{excerpt(alike[0].address, 70)} ({alike[0].cell.text}): {alike[0].reason and alike[0].reason.text}"
-            )
-            yield _name(record, table), f": {plural(len(alike), 'cell')} under {columns}. For {first}."
-    if untouched:
+        yield from ((_name(record, table), text) for text in _unbound(table))
+    if untouched := [table for table in record.plan.tables if not table.checked]:
         cells = plural(sum(len(table.cells) for table in untouched), "cell")
         names = listing((_name(record, table).replace(", ", " ") for table in untouched), 6)
         yield "", f"No reading of the files gives {plural(len(untouched), 'table')}, with {cells}: {names}."

@@ -15,6 +15,10 @@ from recompute.record.scanned import CANDIDATE, CLAIMED, UNEXPLAINED, Scan, Scan
 MOST_ROWS = 40
 CONTEXT_CHARACTERS = 30
 PLACE = ("where", "numeral")
+UNCLAIMED = {
+    UNEXPLAINED: ("Unexplained: no claim, and no cell that it repeats", "yellow"),
+    CANDIDATE: ("Candidates: a claim or a cell may be about it, which checks nothing", "cyan"),
+}
 NOT_SCANNED = (
     "Not scanned: what looks like a year, version, citation or confidence level; code, display maths and marked "
     "passages; and number words that no claim uses."
@@ -50,29 +54,15 @@ def print_scan(out: Console, result: Scan, *, everything: bool) -> None:
     _print_differences(out, result)
     unread = [[result.manuscript.name_of(each.place), each.reason] for each in result.manuscript.document.unread]
     section("Not read", "yellow", ("where", "why"), unread)
-    unexplained = [
-        [*_place(result, *same), _context(result, same[0]), same[0].note] for same in _alike(by_status[UNEXPLAINED])
-    ]
-    section("Unexplained: no claim, and no cell that it repeats", "yellow", (*PLACE, "in", "note"), unexplained)
-    candidates = [
-        [*_place(result, *same), _context(result, same[0]), same[0].note] for same in _alike(by_status[CANDIDATE])
-    ]
-    section(
-        "Candidates: a claim or a cell may be about it, which checks nothing",
-        "cyan",
-        (*PLACE, "in", "note"),
-        candidates,
-    )
+    for status, (title, style) in UNCLAIMED.items():
+        rows = [[*_place(result, *same), _context(result, same[0]), same[0].note] for same in _alike(by_status[status])]
+        section(title, style, (*PLACE, "in", "note"), rows)
     for kind, claims in _misplaced(result).items():
         rows = [[excerpt(claim.printed.text), excerpt(claim.where), claim.place, reason] for claim, reason in claims]
         section(f"{kind.capitalize()}s", "yellow", ("printed", "where", "claim", "note"), rows)
     if everything:
-        section(
-            "Claimed",
-            "green",
-            (*PLACE, "verdict", "figure", "note"),
-            [_claimed(result, entry) for entry in by_status[CLAIMED]],
-        )
+        rows = [_claimed(result, entry) for entry in by_status[CLAIMED]]
+        section("Claimed", "green", (*PLACE, "verdict", "figure", "note"), rows)
 
 
 def _misplaced(result: Scan) -> dict[str, list[tuple[Claim, str]]]:
@@ -88,13 +78,8 @@ def _verdict_line(result: Scan, claimed: Sequence[ScannedNumeral]) -> str:
 
 
 def _print_differences(out: Console, result: Scan) -> None:
-    lines: dict[Claim, str] = {}
-    for entry in result.entries:
-        lines |= {
-            verdict.claim: result.manuscript.name_of(entry.numeral.place)
-            for verdict in entry.verdicts
-            if not entry.repeats
-        }
+    firsts = (entry for entry in result.entries if not entry.repeats)
+    lines = {v.claim: result.manuscript.name_of(entry.numeral.place) for entry in firsts for v in entry.verdicts}
     if result.differing:
         heading(out, "Differs", "bold red")
     for verdict in result.differing:

@@ -28,12 +28,8 @@ def markdown_grid(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> s
 
 
 def markdown_table(table: PrintedTable) -> str:
-    parts = [
-        f"### {for_markdown(table.title)}",
-        markdown_grid(table.columns, table.rows),
-        *map(for_markdown, table.notes),
-    ]
-    return "\n\n".join(parts)
+    body = markdown_grid(table.columns, table.rows)
+    return "\n\n".join([f"### {for_markdown(table.title)}", body, *map(for_markdown, table.notes)])
 
 
 def latex_table(table: PrintedTable) -> str:

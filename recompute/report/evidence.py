@@ -45,12 +45,8 @@ class Evidence:
         return any(verdict.verdict == DIFFERS for verdict in self._claims.get(_identity(figure), ()))
 
     def disputes(self, table: PrintedTable) -> bool:
-        return any(
-            self.differs(cell.figure)
-            for row in table.rows
-            for cell in row
-            if isinstance(cell, ShownCell) and cell.figure
-        )
+        figures = (cell.figure for row in table.rows for cell in row if isinstance(cell, ShownCell))
+        return any(self.differs(figure) for figure in figures if figure)
 
     def as_json(self) -> dict[str, object]:
         return {"figures": self._figures, "shared": list(self._shared)}
@@ -90,14 +86,8 @@ class Evidence:
         """Claims that differ only in where they stand are one entry."""
         places: dict[tuple[object, ...], list[str]] = defaultdict(list)
         for verdict in verdicts:
-            claim = verdict.claim
-            alike = (
-                verdict.verdict,
-                claim.printed.text,
-                verdict.recomputed,
-                verdict.note,
-                self.share(grounds(verdict)),
-            )
+            claim, shared = verdict.claim, self.share(grounds(verdict))
+            alike = (verdict.verdict, claim.printed.text, verdict.recomputed, verdict.note, shared)
             places[alike].append(claim.where or claim.place)
         return [[*alike, self.share(excerpt(" · ".join(dict.fromkeys(where)), 400))] for alike, where in places.items()]
 

@@ -43,11 +43,8 @@ class Mark:
     @property
     def source(self) -> str:
         """What gives the correction, in one word."""
-        return (
-            "cells"
-            if all(verdict.basis == "paper" for verdict in self.verdicts if verdict.verdict == DIFFERS)
-            else "rows"
-        )
+        bases = {verdict.basis for verdict in self.verdicts if verdict.verdict == DIFFERS}
+        return "cells" if bases <= {"paper"} else "rows"
 
 
 class MarkedPapers:
@@ -91,6 +88,8 @@ class MarkedPapers:
         return [mark for mark in self.marks.values() if mark.kind == UNCHECKED and mark.key]
 
     def as_json(self, evidence: Evidence, studies: Mapping[str, Study]) -> dict[str, object]:
+        keys: dict[Cell | None, str] = {cell: mark.key for cell, mark in self.marks.items()}
+
         def number(verdict: Verdict) -> dict[str, object]:
             figure, relation = verdict.figure, verdict.claim.relation
             terms = relation.terms[:MOST_TERMS] if relation else ()
@@ -101,14 +100,7 @@ class MarkedPapers:
                 "note": evidence.share(sentence(verdict.note)) if verdict.note else None,
                 "grounds": evidence.share(grounds(verdict)),
                 "figure": evidence.add(studies[figure.study], figure) if figure else None,
-                "terms": [
-                    (
-                        term.number.text,
-                        excerpt(term.address, 120),
-                        self.marks[term.cell].key if term.cell in self.marks else "",
-                    )
-                    for term in terms
-                ],
+                "terms": [(term.number.text, excerpt(term.address, 120), keys.get(term.cell, "")) for term in terms],
             }
 
         def entry(mark: Mark) -> dict[str, object]:

@@ -84,16 +84,19 @@ def section(descriptor: Descriptor, entry: StudyAudit, result: Record, *, has_ta
         tags=[tag for tag, applies in tags.items() if applies],
     )
     if study and has_tables:
-        # If a figure of the package's own fails, the methods' tables can still be made.
-        of_methods = (table for method in methods_of(study) for table in method.tables(study.kit))
-        found = _attempt(lambda: printed_tables(study), made.problems) or _attempt(lambda: of_methods, made.problems)
-        made.tables = [table for table in found if not table.has_plot]
-        made.plots = _attempt(lambda: plots(study), made.problems)
-        if study.has("registrations"):
-            made.digests = study.rows(
-                "select step, event, declaration_digest, corpus_digest from registrations order by step"
-            )
+        _add_tables(made, study)
     return made
+
+
+def _add_tables(made: Section, study: Study) -> None:
+    # If a figure of the package's own fails, the methods' tables can still be made.
+    of_methods = (table for method in methods_of(study) for table in method.tables(study.kit))
+    found = _attempt(lambda: printed_tables(study), made.problems) or _attempt(lambda: of_methods, made.problems)
+    made.tables = [table for table in found if not table.has_plot]
+    made.plots = _attempt(lambda: plots(study), made.problems)
+    if study.has("registrations"):
+        steps = "select step, event, declaration_digest, corpus_digest from registrations order by step"
+        made.digests = study.rows(steps)
 
 
 def plots(study: Study) -> Iterator[Plot]:

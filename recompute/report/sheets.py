@@ -41,12 +41,8 @@ class MarkedPage:
 
 def sheets(paper: Document, marked: MarkedPapers) -> list[MarkedPage]:
     """Those with a checked number, any with a difference first if there is not room for all."""
-    placed = [
-        (cell.place, marked.marks[cell])
-        for table in paper.tables
-        for cell in table.numeric_cells
-        if cell in marked.marks
-    ]
+    cells = (cell for table in paper.tables for cell in table.numeric_cells)
+    placed = [(cell.place, marked.marks[cell]) for cell in cells if cell in marked.marks]
     placed += [(each.numeral.place, mark) for each, mark in marked.in_text if each.paper is paper]
     checked = sorted((entry for entry in placed if entry[1].verdicts), key=lambda entry: entry[1].kind != DIFFERS)
     numbers = list(dict.fromkeys(place.page for place, _ in checked if place.page and place.box))

@@ -22,8 +22,6 @@ class CallColumns:
 def columns_for(study: Study, figure: Figure) -> CallColumns | None:
     metric = figure.definition
     used = set(re.findall(r"\w+", metric.call))
-    views = {view.name for view in study.catalog.lineage(metric).views}
-    answered = figure.keys.get("over") == "received"
     # A call knows of no weights, and `sem` of no clusters.
     table = metric.rules.table
     if study.has(table, "weight") or (metric.family == "spreads" and study.has(table, "cluster")):
@@ -36,12 +34,13 @@ def columns_for(study: Study, figure: Figure) -> CallColumns | None:
             "select system, versus, outcome from sides where is_first and outcome is not null",
             "select system, versus, outcome from comparisons where system != versus and outcome is not null",
         )
-    if metric.rules.method != "predictions" or study.settings["predictions"]["kind"] not in (
-        "labels",
-        "numbers",
-        "text",
-    ):
-        return None
+    if metric.rules.method == "predictions" and study.settings["predictions"]["kind"] in ("labels", "numbers", "text"):
+        return _of_predictions(study, figure, used)
+    return None
+
+
+def _of_predictions(study: Study, figure: Figure, used: set[str]) -> CallColumns:
+    metric, answered = figure.definition, figure.keys.get("over") == "received"
     if "versus" in figure.keys:
         is_numeric = "other_number" in metric.sql
         own, other = ("predicted_number", "other_number") if is_numeric else ("prediction", "other_prediction")
@@ -57,7 +56,7 @@ def columns_for(study: Study, figure: Figure) -> CallColumns | None:
     if "confidence" in used:
         ours = f"select confidence, came_true from (\n{metric.bound(figure.variant).sql}\n) where is_counted"
         plain = "select confidence, prediction = gold from predictions where confidence is not null"
-        return CallColumns(("confidence", "came_true"), ours, plain if study.has(table, "confidence") else "")
+        return CallColumns(("confidence", "came_true"), ours, plain if study.has("predictions", "confidence") else "")
     if "probability" in used:
         positives = [positive for (positive,) in study.rows("select distinct positive from positive_classes")]
         return CallColumns(
@@ -75,7 +74,7 @@ def columns_for(study: Study, figure: Figure) -> CallColumns | None:
             + " and is_answered" * answered,
             f"select coalesce(prediction, ''), {right} from predictions where ({right})[1] is not null{also}",
         )
-    if "measured" in views:
+    if any(view.name == "measured" for view in study.catalog.lineage(metric).views):
         return CallColumns(
             ("gold", "prediction"),
             "select gold, prediction from measured where prediction is not null",

@@ -35,9 +35,8 @@ def from_own_files(study: Study, tables: Sequence[LoadedTable], figure: Figure) 
         select = check_select(study.catalog.database, study.origin.selects[table.name], table.path)
         read |= {name for _, name in select.mentions}
         typed = ",\n    ".join(filter(None, (_typed(field, table) for field in table.schema.fields.values())))
-        steps.append(
-            (table.name, f"{compact(f'select {typed}')}\nfrom (\n{compact(pruned(select.sql, systems, scorers))}\n)")
-        )
+        own = compact(pruned(select.sql, systems, scorers))
+        steps.append((table.name, f"{compact(f'select {typed}')}\nfrom (\n{own}\n)"))
     readers = [(name, compact(sql)) for name, sql in study.origin.readers.items() if name in read]
     return _created(study, [*readers, *steps])
 
@@ -74,8 +73,6 @@ def _typed(field: Field, table: LoadedTable) -> str:
         return f"dense_rank() over (order by {name}) as {name}"
     if field.type == "number":
         return f"coalesce(nullif(try_cast({name} as double), 'nan'), try_cast({name} as boolean)::int) as {name}"
-    return (
-        f"nullif(trim({name}::varchar), '') as {name}"
-        if field.type == "string"
-        else f"{name}::{field.sql_type} as {name}"
-    )
+    if field.type == "string":
+        return f"nullif(trim({name}::varchar), '') as {name}"
+    return f"{name}::{field.sql_type} as {name}"

@@ -50,22 +50,14 @@ def value_of(study: Study, figure: Figure, varied: Sequence[str] = ()) -> Value:
         return tested
     if figure.keys.get("level") == "entity" and (tagged := _tagged(study, figure, varied)):
         return tagged
-    if (isinstance(metric, Derived) and not metric.call_for(_variant(figure))) or metric.from_package:
+    call = metric.call_for(_variant(figure))
+    if (isinstance(metric, Derived) and not call) or metric.from_package:
         raise NoScriptError(f"There is no script for {figure.metric}. `recompute explain` shows its SQL.")
-    if (
-        metric.rules.method == "rankings"
-        and study.has("rankings", "score")
-        and (call := metric.call_for(_variant(figure)))
-    ):
+    if call and metric.rules.method == "rankings" and study.has("rankings", "score"):
         return Value(_trec_lines(study, figure, varied), call, metric.reference)
-    if (
-        metric.call_for(_variant(figure))
-        and not ("$system" in metric.call and varied)
-        and (columns := columns_for(study, figure))
-        and (called := _called(study, figure, columns, varied))
-    ):
-        return called
-    return _counted(study, figure, varied)
+    columns = columns_for(study, figure) if call and not ("$system" in metric.call and varied) else None
+    called = _called(study, figure, columns, varied) if columns else None
+    return called or _counted(study, figure, varied)
 
 
 def _variant(figure: Figure) -> dict[str, str]:
@@ -108,10 +100,8 @@ def _tested(study: Study, figure: Figure) -> Value | None:
         {key: value for key, value in keys.items() if key == "versus" or study.has(table, key)},
     )
     gap = tried(study, "difference", without(figure.keys, "test"))
-    rows = study.rows(query)
-    if not (
-        gap and rows and math.isclose(sum(a - b for a, b in rows) / len(rows), float(gap.value or 0), abs_tol=1e-12)
-    ):
+    gaps = [own - other for own, other in study.rows(query)]
+    if not (gap and gaps and math.isclose(sum(gaps) / len(gaps), float(gap.value or 0), abs_tol=1e-12)):
         return None
     if "task" not in keys and len(study.key_values().get("task", ())) > 1:
         return None
@@ -152,12 +142,8 @@ def _counted(study: Study, figure: Figure, varied: Sequence[str]) -> Value:
     shapes = study.kit.metrics[figure.metric]
     bound = next((shape.bound(figure.variant) for shape in shapes if shape.path == metric.path), metric)
     layout = layout_of(study.catalog, bound)
-    if (
-        isinstance(metric, Derived)
-        or metric.statistic
-        or metric.is_lower_end
-        or not {"numerator", "value"} & layout.types.keys()
-    ):
+    is_sql_alone = not (isinstance(metric, Derived) or metric.statistic or metric.is_lower_end)
+    if not is_sql_alone or not {"numerator", "value"} & layout.types.keys():
         raise NoScriptError(
             f"There is no script for {figure.name}, as no outside implementation gives it from these rows."
         )
@@ -186,9 +172,8 @@ def _spelt_out(study: Study, figure: Figure, query: str, varied: Sequence[str]) 
                 steps[name] = _where(f"from main.{name} where true", cut, varied)
 
     add(query)
-    return (
-        "with " + ",\n".join(f"{name} as (\n{sql}\n)" for name, sql in steps.items()) + f"\n{query}" if steps else query
-    )
+    clauses = ",\n".join(f"{name} as (\n{sql}\n)" for name, sql in steps.items())
+    return f"with {clauses}\n{query}" if steps else query
 
 
 def _where(query: str, keys: Mapping[str, str], varied: Sequence[str] = ()) -> str:
