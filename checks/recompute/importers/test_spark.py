@@ -114,6 +114,8 @@ g >= 2; g = 7; g + 1; g = '007'; g::double; coalesce(g, 0); coalesce(p, n, 9); n
 case t when '' then 1 when 'a-b-c' then 0 else null end; case when p > 1 then n when ok then 0 else -1 end
 t = u; t != u; t < 'b'; t in ('', 'É😀'); t like 'a_b%'; t not like '%b'; t like '__'; t like '% A%b'; length(t)
 length(t || u); length(replace(t, '-', '')); length(replace(t, '', 'x')); starts_with(t, 'a'); ends_with(t, '')
+p::int; g::int; n::bigint; log(abs(n) + 997); log10(abs(g)); length(regexp_replace(t, '-', ''))
+regexp_replace(t, '-', '😀') = 'a😀b-c'; length(regexp_replace(t, '😀', 'xy')); regexp_replace(t, '', 'x') = 'x'
 contains(t, '%'); day >= '2026-01-03'; day = '2026-01-02'; day between '2026-01-02' and '2026-01-04'
 """
 
@@ -139,7 +141,10 @@ def test_every_form_that_may_run_there_means_the_same(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["p::int", "log(n)", "length(regexp_replace(t, '-', ''))", "round(p)", "upper(t) = 'SS'", "t < u", "t like 'a\\_'"],
+    [
+        *("(n * 0.5)::int", "log(2, n)", "regexp_replace(t, '-+', '')", "regexp_replace(t, '-', '', 'g')"),
+        *("round(p)", "upper(t) = 'SS'", "t < u", "t like 'a\\_'"),
+    ],
 )
 def test_any_other_form_is_refused(text):
     from recompute.importers.reducing.expressions import expression

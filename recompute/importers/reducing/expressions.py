@@ -103,11 +103,34 @@ class _Checker:
         if isinstance(node, exp.Div) and second:
             form = f"case when :b = 0 then {self._failure('it divides by zero')} else cast(:a as double) / :b end"
             return _Term(_filled(form, self._as(node.this, NUMBER), self._as(second, NUMBER)), NUMBER)
-        if isinstance(node, exp.Cast) and node.to.is_type("double"):
-            return _Term(_filled("cast(:a as double)", self._as(node.this, NUMBER)), NUMBER)
-        if isinstance(node, exp.Cast) and node.to.is_type("int", "bigint") and self.term(node.this).kind == TRUTH:
-            return _Term(self._as(node.this, NUMBER), NUMBER)
+        if isinstance(node, exp.Log) and (not second or node.this.sql() == "10"):
+            failure = self._failure("it takes the logarithm of a number that is not positive")
+            form = f"case when :a <= 0 then {failure} else log10(:a) end"
+            return _Term(_filled(form, self._as(second or node.this, NUMBER)), NUMBER)
+        if isinstance(node, exp.RegexpReplace):
+            return _Term(self._first_replaced(node), TEXT)
+        if isinstance(node, exp.Cast):
+            return _Term(self._cast(node), NUMBER)
         raise _UnshownError(node.sql("duckdb"))
+
+    def _cast(self, node: exp.Cast) -> exp.Expr:
+        if node.to.is_type("double"):
+            return _filled("cast(:a as double)", self._as(node.this, NUMBER))
+        if node.to.is_type("int", "bigint") and self.term(node.this).kind == TRUTH:
+            return self._as(node.this, NUMBER)
+        # One machine rounds a column's halves to even, and those of a computed decimal away from zero.
+        if node.to.is_type("int", "bigint") and isinstance(node.this, exp.Column):
+            return _filled("cast(round_even(:a, 0) as bigint)", self._as(node.this, NUMBER))
+        raise _UnshownError(node.sql("duckdb"))
+
+    def _first_replaced(self, node: exp.RegexpReplace) -> exp.Expr:
+        """Spark would replace every match, and in another dialect. So the pattern must be a plain text."""
+        text, *rest = node.iter_expressions()
+        is_plain = all(part.is_string and not re.search(r"[\\^$.|?*+()\[\]{}]", part.name) for part in rest)
+        if len(rest) != 2 or not is_plain:
+            raise _UnshownError(node.sql("duckdb"))
+        replaced = "substring(:a, 1, strpos(:a, :b) - 1) || :c || substring(:a, strpos(:a, :b) + length(:b))"
+        return _filled(f"case when contains(:a, :b) then {replaced} else :a end", self._as(text, TEXT), *rest)
 
     def _column(self, node: exp.Column) -> _Term:
         if node.table:

@@ -13,6 +13,7 @@ SPELLINGS = {
     "EPOCH_US": "unix_micros(cast(:a as timestamp))",
     "ERROR": "raise_error(:a)",
     "ISFINITE": "(abs(:a) < cast('inf' as double))",
+    "ROUND_EVEN": "bround(:a, :b)",
     "REGEXP_FULL_MATCH": r"(:a rlike concat('\\A(?:', :b, ')\\z'))",
 }
 
@@ -31,7 +32,10 @@ def for_spark(sql: str) -> str:
 
 def _respell(call: exp.Func) -> None:
     name = call.name.upper() if isinstance(call, exp.Anonymous) else call.sql_name()
-    if name in SPELLINGS:
+    if isinstance(call, exp.Log) and call.this.sql() == "10":
+        # sqlglot would write `log(10, x)`, a quotient by which 1000 does not give 3.
+        call.replace(exp.Anonymous(this="log10", expressions=[call.expression]))
+    elif name in SPELLINGS:
         arguments = dict(zip("ab", call.iter_expressions(), strict=False))
         call.replace(exp.replace_placeholders(sqlglot.parse_one(SPELLINGS[name], read="spark"), **arguments))
 
