@@ -106,12 +106,22 @@ def basis_of(verdict: Verdict) -> str:
 
 def print_audit(out: Console, result: Record, *, everything: bool) -> None:
     print_headline(out, headline(result), result)
+    print_problems(out, result)
     print_details(out, result, everything=everything)
 
 
 def print_headline(out: Console, text: str, result: Record) -> None:
     colour = ("green" if status(result) == "Passed." else "yellow", "red", "yellow")[result.exit_code]
     paragraph(out, styled(text, f"bold {colour}"))
+
+
+def print_problems(out: Console, result: Record) -> None:
+    """What is wrong, which comes before any table."""
+    if result.damage:
+        heading(out, "Not as sealed", "bold red")
+    for message in result.damage:
+        paragraph(out, message, indent=2)
+    _print_claims(out, result, DIFFERS)
 
 
 def print_details(out: Console, result: Record, *, everything: bool) -> None:
@@ -121,16 +131,10 @@ def print_details(out: Console, result: Record, *, everything: bool) -> None:
     if result.studies and (basis := basis_line(result)):
         out.print()
         paragraph(out, styled(basis, "dim"))
-    if result.damage:
-        heading(out, "Not as sealed", "bold red")
-    for message in result.damage:
-        paragraph(out, message, indent=2)
-    unsettled = [NOT_RECOMPUTABLE] if everything or (result.is_strict and not result.damage) else []
-    for kind in [DIFFERS, *unsettled, *(AGREEING[::-1] if everything else [])]:
-        if verdicts := _of_kind(result, kind):
-            heading(out, kind.replace("_", " ").capitalize(), f"bold {STYLES[kind]}")
-            print_claims = _print_in_brief if kind in AGREEING else _print_in_full
-            print_claims(out, verdicts)
+    if everything or (result.is_strict and not result.damage):
+        _print_claims(out, result, NOT_RECOMPUTABLE)
+    for kind in AGREEING[::-1] if everything else ():
+        _print_claims(out, result, kind)
     for title, notes in (("Findings", _findings(result)), ("Limits", _limits(result) if everything else {})):
         if notes:
             heading(out, title)
@@ -165,26 +169,35 @@ def print_verdict(out: Console, verdict: Verdict) -> None:
 
 
 def markdown_audit(result: Record, *, everything: bool) -> str:
-    return f"## {for_markdown(headline(result))}\n\n{markdown_details(result, everything=everything)}"
+    parts = [*markdown_problems(result), *markdown_details(result, everything=everything)]
+    return "\n\n".join(filter(None, [f"## {for_markdown(headline(result))}", *parts]))
 
 
-def markdown_details(result: Record, *, everything: bool) -> str:
+def markdown_problems(result: Record) -> list[str]:
+    parts = [_bullets("Cannot be used", result.errors), _bullets("Not as sealed", result.damage)]
+    return [*parts, _markdown_claims(result, DIFFERS)]
+
+
+def markdown_details(result: Record, *, everything: bool) -> list[str]:
     parts = [markdown_grid(*_study_grid(result)) if result.studies else "", basis_line(result)]
-
-    def bullets(title: str, messages: list[str]) -> None:
-        if messages:
-            parts.extend([f"### {title}", "\n".join(f"- {for_markdown(message)}" for message in messages)])
-
-    bullets("Cannot be used", result.errors)
-    bullets("Not as sealed", result.damage)
-    for kind in (DIFFERS, NOT_RECOMPUTABLE, CONSISTENT, COMPATIBLE, *([CONFIRMED] if everything else [])):
-        if rows := [_claim_row(verdict) for verdict in _of_kind(result, kind)]:
-            title, table = kind.replace("_", " ").capitalize(), markdown_grid(CLAIM_COLUMNS, rows)
-            folded = f"<details><summary>{title} ({len(rows)})</summary>\n\n{table}\n\n</details>"
-            parts.append(f"### {title}\n\n{table}" if kind == DIFFERS else folded)
+    for kind in (NOT_RECOMPUTABLE, CONSISTENT, COMPATIBLE, *([CONFIRMED] if everything else [])):
+        parts.append(_markdown_claims(result, kind))
     for title, notes in (("Findings", _findings(result)), ("Limits", _limits(result))):
-        bullets(title, [f"{study}: {message}" for study, messages in notes.items() for message in messages])
-    return "\n\n".join(filter(None, parts))
+        parts.append(_bullets(title, [f"{study}: {text}" for study, texts in notes.items() for text in texts]))
+    return parts
+
+
+def _bullets(title: str, messages: list[str]) -> str:
+    listed = "\n".join(f"- {for_markdown(message)}" for message in messages)
+    return f"### {title}\n\n{listed}" if messages else ""
+
+
+def _markdown_claims(result: Record, kind: str) -> str:
+    if not (rows := [_claim_row(verdict) for verdict in _of_kind(result, kind)]):
+        return ""
+    title, table = kind.replace("_", " ").capitalize(), markdown_grid(CLAIM_COLUMNS, rows)
+    folded = f"<details><summary>{title} ({len(rows)})</summary>\n\n{table}\n\n</details>"
+    return f"### {title}\n\n{table}" if kind == DIFFERS else folded
 
 
 def _of_kind(result: Record, kind: str) -> list[Verdict]:
@@ -203,6 +216,13 @@ def _claim_row(verdict: Verdict) -> list[str]:
     claim = verdict.claim
     figure = claim.figure or (claim.relation.rule.replace("_", " ") if claim.relation else "")
     return [claim.printed.text, verdict.recomputed or "", figure, claim.where or claim.place, verdict.note]
+
+
+def _print_claims(out: Console, result: Record, kind: str) -> None:
+    if verdicts := _of_kind(result, kind):
+        heading(out, kind.replace("_", " ").capitalize(), f"bold {STYLES[kind]}")
+        show = _print_in_brief if kind in AGREEING else _print_in_full
+        show(out, verdicts)
 
 
 def _print_in_brief(out: Console, verdicts: list[Verdict]) -> None:

@@ -68,13 +68,22 @@ def _text_rows(result: Record) -> list[list[str]]:
 
 def print_paper(out: Console, result: Record, *, everything: bool) -> None:
     audit.print_headline(out, headline(result), result)
+    print_under_headline(out, result, everything=everything)
+
+
+def print_under_headline(out: Console, result: Record, *, everything: bool) -> None:
     for line in (lines := alone.paper_lines(result)):
         paragraph(out, line, indent=2)
-    if lines and not everything:
-        audit.print_details(out, result, everything=False)
-        return
-    for warning in _warnings(result, MOST_LISTED):
+    is_brief = lines and not everything
+    for warning in [] if is_brief else _warnings(result, MOST_LISTED):
         paragraph(out, styled(warning, "yellow"), indent=2)
+    audit.print_problems(out, result)
+    if not is_brief:
+        _print_marked(out, result, everything=everything)
+    audit.print_details(out, result, everything=everything)
+
+
+def _print_marked(out: Console, result: Record, *, everything: bool) -> None:
     drawn = [table for table in result.plan.tables if everything or table.checked]
     for table in drawn:
         heading(out, _title(table, result))
@@ -92,7 +101,6 @@ def print_paper(out: Console, result: Record, *, everything: bool) -> None:
         paragraph(out, styled(_legend(result), "dim"))
     _print_unchecked(out, result, [table for table in result.plan.tables if table not in drawn])
     _print_proposals(out, result, everything=everything)
-    audit.print_details(out, result, everything=everything)
 
 
 def _print_unchecked(out: Console, result: Record, others: list[PlannedTable]) -> None:
@@ -116,6 +124,7 @@ def _print_proposals(out: Console, result: Record, *, everything: bool) -> None:
 def markdown_paper(result: Record, *, everything: bool) -> str:
     parts = [f"## {for_markdown(headline(result))}", *map(for_markdown, _warnings(result))]
     parts.append("\n".join(f"- {for_markdown(line)}" for line in alone.paper_lines(result)))
+    parts += audit.markdown_problems(result)
     for table in result.plan.tables:
         header, rows, left_out = _marked(result, table, everything=everything)
         parts.append(f"### {for_markdown(_title(table, result))}")
@@ -128,7 +137,7 @@ def markdown_paper(result: Record, *, everything: bool) -> str:
         guessed = list(map(_proposal_row, result.plan.open_guesses))
         parts += ["### Labels that name nothing yet", markdown_grid(PROPOSAL_COLUMNS, guessed) if guessed else ""]
         parts += map(for_markdown, _proposal_notes(result))
-    parts.append(audit.markdown_details(result, everything=everything))
+    parts += audit.markdown_details(result, everything=everything)
     return "\n\n".join(filter(None, parts))
 
 

@@ -18,15 +18,15 @@ MOST_LISTED = 12
 
 def print_repository(out: Console, record: Record, *, everything: bool) -> None:
     """With `everything`, the marked tables follow."""
+    audit.print_headline(out, paper.headline(record), record)
     print_summary(out, record, everything=everything)
     if everything:
-        paper.print_paper(out, record, everything=True)
+        paper.print_under_headline(out, record, everything=True)
     else:
         paragraph(out, styled("--all shows every table, with each cell marked.", "dim"))
 
 
 def print_summary(out: Console, record: Record, *, everything: bool) -> None:
-    audit.print_headline(out, paper.headline(record), record)
     for title, lines in _sections(record):
         if lines:
             heading(out, title)

@@ -33,16 +33,16 @@ def test_the_whole_output_of_a_small_audit(tmp_path):
     assert result.out.startswith(
         """Failed. 2 claims: 1 confirmed, 1 differs.
 
+Differs
+  s.flip_rate: printed 1 of 3, the rows give 2 of 3
+    checks/claims/s.csv, line 3
+    A hypothesis: 1 of 3 is what you get if a probability exactly on the cut acts (rule=ge).
+
 study  confirmed  compatible  differs  not recomputable  rests on
 ──────────────────────────────────────────────────────────────────────────────
 s              1           0        1                 0  the package's own run
 
 Of the claims that agree: 1 by our method on rows.
-
-Differs
-  s.flip_rate: printed 1 of 3, the rows give 2 of 3
-    checks/claims/s.csv, line 3
-    A hypothesis: 1 of 3 is what you get if a probability exactly on the cut acts (rule=ge).
 """
     )
 
