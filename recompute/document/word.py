@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -38,8 +38,18 @@ def read_word(path: Path) -> Iterator[Found]:
         ) from None
     reader = _Reader(path, {style.get("styleId", ""): style for style in styles})
     for root in texts:
+        _join_paragraphs(root)
         reader.read(root)
     yield from reader.flow.finish(Place(path))
+
+
+def _join_paragraphs(root: Element) -> None:
+    """The text of a paragraph whose mark was deleted opens the next one, and takes its style."""
+    for holder in root.iterfind(".//p/.."):
+        for first, second in pairwise(holder):
+            if second.tag == "p" and first.find("pPr/rPr/del") is not None:
+                second[:0] = [child for child in first if child.tag != "pPr"]
+                first.clear()
 
 
 class _Parts:
@@ -75,8 +85,6 @@ class _Reader:
         self._count = self._depth = 0
         # A text box floats, so it waits for the end of the paragraph or table in which it is anchored.
         self._boxes: list[Element] = []
-        # The last paragraph's mark was deleted, so the next one goes on with it.
-        self._goes_on = False
 
     @property
     def _place(self) -> Place:
@@ -106,14 +114,11 @@ class _Reader:
         self._count += not self._depth
         heading = re.fullmatch(r"(?:Heading|berschrift|Titre)([1-6])|Title", setting(paragraph, "pPr/pStyle"))
         block = f"h{heading[1] or 1}" if heading else "p"
-        if not self._goes_on:
-            self.flow.start(block, self._place)
+        self.flow.start(block, self._place)
         for child in paragraph:
             self.read(child)
-        self._goes_on = paragraph.find("pPr/rPr/del") is not None
-        if not self._goes_on:
-            self.flow.end(block, self._place)
-            self._read_boxes()
+        self.flow.end(block, self._place)
+        self._read_boxes()
 
     def _read_boxes(self) -> None:
         if not self._depth:

@@ -137,6 +137,15 @@ def test_word_tables_in_a_frame_or_a_text_box_keep_their_captions_and_columns(tm
     assert document.blocks[4].text == "We reach 85.3%."
 
 
+def test_a_word_paragraph_whose_mark_was_deleted_takes_the_next_one_s_style(tmp_path):
+    gone = '<p><pPr><pStyle val="Heading1"/><rPr><del/></rPr></pPr><r><t>It is 8</t></r></p>'
+    with zipfile.ZipFile(tmp_path / "paper.docx", "w") as file:
+        file.writestr("word/document.xml", f"<document><body>{gone}<p><r><t>5.3%.</t></r></p></body></document>")
+    assert [(block.text, block.level) for block in read_document(tmp_path / "paper.docx").blocks] == [
+        ("It is 85.3%.", 0)
+    ]
+
+
 def test_a_sign_that_is_not_known_makes_its_cell_doubtful(tmp_path):
     document = word_file(tmp_path / "paper.docx", '<r><sym font="Webdings" char="F036"/><t>0.31</t></r>')
     assert "font" in only_cell(document).doubt
