@@ -159,14 +159,13 @@ class _Reader:
             self.flow.start("tr", self._place)
             if first := min(row, default=0):
                 self.flow.start("td", self._place, {"colspan": str(first)})
-            for left, cell in row.items():
+            for left, (cell, width) in row.items():
                 if top and _continues(cell) and left in rows[top - 1]:
                     continue
                 bottom = top + 1
-                while bottom < len(rows) and left in rows[bottom] and _continues(rows[bottom][left]):
+                while bottom < len(rows) and left in rows[bottom] and _continues(rows[bottom][left][0]):
                     bottom += 1
-                spans = {"colspan": setting(cell, "tcPr/gridSpan"), "rowspan": str(bottom - top)}
-                self.flow.start("td", self._place, spans)
+                self.flow.start("td", self._place, {"colspan": str(width), "rowspan": str(bottom - top)})
                 self.read(cell)
         self._depth -= 1
         self.flow.end("table", self._place)
@@ -189,17 +188,21 @@ def _children(element: Element, tag: str) -> Iterator[Element]:
             yield from _children(child, tag)
 
 
-def _by_column(row: Element) -> dict[int, Element]:
+def _by_column(row: Element) -> dict[int, tuple[Element, int]]:
+    """By its first column, each cell and how many columns it spans."""
+
     def count(element: Element, path: str, default: int) -> int:
         return int(text[:4]) if (text := setting(element, path)).isdecimal() else default
 
-    cells, left = {}, count(row, "trPr/gridBefore", 0)
+    cells: dict[int, tuple[Element, int]] = {}
+    left = start = count(row, "trPr/gridBefore", 0)
     for cell in _children(row, "tc"):
         if cell.find("tcPr/cellDel") is None:
-            cells[left] = cell
+            start = start if _continues(cell, "hMerge") else left
             left += count(cell, "tcPr/gridSpan", 1)
+            cells[start] = cells[start][0] if start in cells else cell, left - start
     return cells
 
 
-def _continues(cell: Element) -> bool:
-    return setting(cell, "tcPr/vMerge", "continue") == "continue"
+def _continues(cell: Element, merge: str = "vMerge") -> bool:
+    return setting(cell, f"tcPr/{merge}", "continue") == "continue"

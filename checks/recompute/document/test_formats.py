@@ -137,6 +137,25 @@ def test_word_tables_in_a_frame_or_a_text_box_keep_their_captions_and_columns(tm
     assert document.blocks[4].text == "We reach 85.3%."
 
 
+@pytest.mark.parametrize(
+    "merged",
+    [
+        '<tc><tcPr><gridSpan val="2"/></tcPr>{}</tc>',
+        '<tc><tcPr><hMerge val="restart"/></tcPr>{}</tc><tc><tcPr><hMerge/></tcPr><p/></tc>',
+    ],
+)
+def test_a_word_heading_covers_its_columns_however_they_were_merged(tmp_path, merged):
+    def cells(*texts):
+        return "".join(f"<tc><p><r><t>{text}</t></r></p></tc>" for text in texts)
+
+    top = cells("") + merged.format("<p><r><t>Test</t></r></p>") + cells("Dev")
+    rows = "".join(f"<tr>{row}</tr>" for row in (top, cells("Model", "P", "R", "F"), cells("a", "0.1", "0.2", "0.3")))
+    with zipfile.ZipFile(tmp_path / "paper.docx", "w") as file:
+        file.writestr("word/document.xml", f"<document><body><tbl>{rows}</tbl></body></document>")
+    (table,) = read_document(tmp_path / "paper.docx").tables
+    assert [cell.column for cell in table.numeric_cells] == [("Test", "P"), ("Test", "R"), ("Dev", "F")]
+
+
 def test_a_word_paragraph_whose_mark_was_deleted_takes_the_next_one_s_style(tmp_path):
     gone = '<p><pPr><pStyle val="Heading1"/><rPr><del/></rPr></pPr><r><t>It is 8</t></r></p>'
     with zipfile.ZipFile(tmp_path / "paper.docx", "w") as file:
