@@ -199,6 +199,7 @@ def test_a_claim_that_does_not_suit_a_figure_does_not_agree_with_it():
 def workspace(tmp_path_factory):
     rows = [[f"m{system}", item, int(item < 10 + system)] for system in range(20) for item in range(40)]
     rows += [["stated", 0, 0.375]]
+    rows += [[system, item, score] for system, score in (("repeated", 0.375), ("half", 0.5)) for item in range(3)]
     with closing(Workspace(scores_package(tmp_path_factory.mktemp("s"), "system,item,score", rows), METHODS)) as opened:
         yield opened
 
@@ -289,13 +290,18 @@ def test_an_interval_is_of_the_kind_and_level_that_its_claim_names(workspace, pr
     assert verdict.verdict == "confirmed"
 
 
-def test_a_summary_value_is_consistent_or_differs(workspace):
-    verdicts = [ruled(workspace, text, "s.mean[system=stated]") for text in ("0.375", "0.385")]
+def test_half_marks_on_every_item_are_no_summary(workspace):
+    assert ruled(workspace, "0.500", "s.mean[system=half]").verdict == "confirmed"
+
+
+@pytest.mark.parametrize("system", ["stated", "repeated"])
+def test_a_summary_value_is_consistent_or_differs(workspace, system):
+    verdicts = [ruled(workspace, text, f"s.mean[system={system}]") for text in ("0.375", "0.385")]
     assert [(each.verdict, each.basis) for each in verdicts] == [("consistent", "summary"), ("differs", "summary")]
 
 
 def test_a_verdict_says_its_basis_and_its_notes(workspace):
-    own = ruled(workspace, "801", "select count(*) from scores")
+    own = ruled(workspace, "807", "select count(*) from scores")
     assert (own.verdict, own.basis, ruled(workspace, "25%").basis) == ("confirmed", "package_sql", "method")
     assert ruled(workspace, "1", "select 1").verdict == ruled(workspace, "1", missing="gone").verdict != "confirmed"
     notes = {"known_cause": "why.", "accepted": "old", "reading": "as read"}
