@@ -284,3 +284,10 @@ def test_changes_from_a_baseline_that_the_table_lacks_are_not_accused(audited):
         f"part {name} | {score} | {change}" for name, score, change in zip("abcdefgh", scores, changes, strict=True)
     )
     assert not audited("\n".join(["Removed | Acc | Δ", *rows])).verdicts
+
+
+def test_a_signed_column_is_not_doubted_for_fitting_another_pair_of_columns_in_part(audited):
+    rows = [(61.2, 70.4, 70.4), (50.1, 55.3, 55.3), (80.4, 71.0, 71.0), (40.6, 47.7, 52.9), (66.0, 69.9, 60.2)]
+    lines = [f"m{n} | {a} | {b} | {c} | {b - a:+.1f}" for n, (a, b, c) in enumerate(rows)]
+    record = audited("\n".join(["Model | Own | Other | Neutral | Bias", *lines]))
+    assert [verdict.verdict for verdict in record.verdicts] == ["consistent"] * 5

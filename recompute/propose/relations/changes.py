@@ -109,6 +109,9 @@ class _Changes:
 
     def _best(self, targets: Sequence[TableNumber], *, may_search: bool) -> TrialSet:
         best = best_way(targets, self._plain, self._searched() if may_search else ())
+        # Before any number is doubted, even a column that only its signs call a change gets the whole search.
+        if best.missing and best.is_plausible and not may_search:
+            return self._best(targets, may_search=True)
         return TrialSet() if best.missing and self._share_unprinted_baseline(targets) else best
 
     def _share_unprinted_baseline(self, targets: Sequence[TableNumber]) -> bool:
