@@ -15,6 +15,7 @@ from dataclasses import replace
 from checks.support import OUTSIDE
 from recompute.audit.run import fill
 from recompute.document import read_document
+from recompute.judge.agreement import severity
 from recompute.judge.relations import verdict_on_relation
 from recompute.plan.labels import Labels
 from recompute.printed.grammar import read_printed
@@ -39,11 +40,12 @@ def misprinted(text, rng):
 
 
 def verdict_with(paper, table, cell, old, new):
-    """The verdict on a cell when one of its numbers is printed otherwise."""
+    """The worst verdict in a cell when one of its numbers is printed otherwise."""
     changed = replace(cell, reading=new.join(cell.reading.rsplit(old, 1)))
     rows = tuple(tuple(changed if each is cell else each for each in row) for row in table.rows)
     record = audited(replace(paper, blocks=(replace(table, rows=rows),)))
-    return next(record.verdict_of(planned) for planned in record.plan.cells if planned.cell is changed)
+    planned = next(planned for planned in record.plan.cells if planned.cell is changed)
+    return max((each.verdict for each in record.verdicts_of(planned)), key=severity, default=None)
 
 
 def planted(paper, record, rng):
