@@ -2,7 +2,8 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,17 +15,19 @@ from recompute.errors import InputError, reading
 from recompute.methods import METHODS
 from recompute.package.example import require_empty
 from recompute.plan.labels import Entry, Labels
+from recompute.plan.plan import Plan
 from recompute.propose.relations import add_relations
 from recompute.propose.tables import plan_tables
 from recompute.record.record import Record
 from recompute.repository.importing import DraftPackage
 from recompute.repository.labelling import Link, import_links, is_as_found, labels_text, links_of, unambiguous
+from recompute.repository.matches import Settled
 from recompute.repository.notes import add_notes, last_notes, with_sources
 from recompute.repository.papers import papers_among
 from recompute.repository.planning import planned
 from recompute.repository.printed import SoughtTable
 from recompute.repository.search import Search
-from recompute.repository.whole import import_wholes, logs_among, wholes
+from recompute.repository.whole import Whole, import_wholes, logs_among, wholes
 from recompute.repository.words import words
 from recompute.survey.choosing import starts
 from recompute.survey.memory import forget
@@ -39,6 +42,16 @@ class Audited:
     workspace: Workspace | None = None
     # Each study's import, to be run in the repository with the package's folder for PACKAGE.
     commands: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class _Found:
+    settled: dict[SoughtTable, Settled]
+    unfinished: list[SoughtTable]
+    # The files that were imported whole, by study, and each paper's labels for them.
+    wholes: dict[str, Whole]
+    entries: dict[Document, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    links: list[Link] = field(default_factory=list)
 
 
 @contextmanager
@@ -71,10 +84,13 @@ def audit_repository(
             DraftPackage(folder, scratch / "package"),
             Record(is_strict=strict, files=[d.path for d in documents]),
         )
-        workspace, labels, links = _plan(record, draft, _sources(files, documents), documents, tables, passed, stack)
+        bare = {paper: plan_tables(paper, (), Labels(), tables) for paper in documents}
+        found = _search(draft, _sources(files, documents), bare, passed)
+        workspace = stack.enter_context(closing(Workspace(draft.folder, METHODS))) if draft.commands else None
+        labels = _add_plans(record.plan, bare, found, workspace, tables)
         add_relations(record.plan, workspace.studies() if workspace else ())
         fill(record, workspace, findings=False)
-        record.verdicts = with_sources(record, links)
+        record.verdicts = with_sources(record, found.links)
         record.files = [file for file in record.files if not file.is_relative_to(scratch)]
         if not record.verdicts:
             record.errors.append(f"{folder}: no cell was checked.")
@@ -84,42 +100,45 @@ def audit_repository(
         yield Audited(record, workspace, draft.commands)
 
 
-def _plan(
-    record: Record,
-    draft: DraftPackage,
-    files: Sequence[File],
-    papers: Sequence[Document],
-    only: Sequence[int | str],
-    passed: PassedOver,
-    stack: ExitStack,
-) -> tuple[Workspace | None, dict[Document, list[Entry]], list[Link]]:
-    """Search, import, and give the record its plan. Returns each paper's labels too, and the links behind them."""
-    bare = {paper: plan_tables(paper, (), Labels(), only) for paper in papers}
+def _search(draft: DraftPackage, files: Sequence[File], bare: Mapping[Document, Plan], passed: PassedOver) -> _Found:
+    """`bare` are the papers' plans with no rows. What is found is imported into the draft."""
     every = {SoughtTable(each.table): paper for paper, plan in bare.items() for each in plan.tables}
     tables = {table: paper for table, paper in every.items() if table.cells}
-    said = {word for table in tables for label in table.labels for word in words(label) if len(word) > 2}
-    families = families_in(files, passed, lambda path: len(said.intersection(words(path))))
+    families = families_in(files, passed, _likeness_to(tables))
     search = Search(families, scratch := DraftPackage(draft.root, draft.folder.with_name("trials")), passed)
     settled = search.settled(list(tables))
-    found = wholes(list(logs_among(files, passed)), starts(files, families), tables, settled, scratch, passed)
-    studies = import_wholes(draft, found)
-    entries = {
-        (table, entry.label): entry for whole in found for table, own in whole.entries.items() for entry in own.values()
-    }
+    chosen = wholes(list(logs_among(files, passed)), starts(files, families), tables, settled, scratch, passed)
+    found = _Found(settled, search.unfinished, import_wholes(draft, chosen))
+    taken = set[tuple[SoughtTable, str]]()
+    for whole in chosen:
+        for table, entries in whole.entries.items():
+            found.entries[tables[table]] += entries.values()
+            taken.update((table, entry.label) for entry in entries.values())
     links = [link for table, own in settled.items() for link in links_of(tables[table], table, own)]
-    links = [link for link in links if (link.printed, link.address) not in entries]
-    links = import_links(draft, unambiguous(links, every), passed)
-    workspace = stack.enter_context(closing(Workspace(draft.folder, METHODS))) if draft.commands else None
+    links = [link for link in links if (link.printed, link.address) not in taken]
+    found.links = import_links(draft, unambiguous(links, every), passed)
+    return found
+
+
+def _add_plans(
+    plan: Plan, bare: Mapping[Document, Plan], found: _Found, workspace: Workspace | None, only: Sequence[int | str]
+) -> dict[Document, list[Entry]]:
+    """Returns the labels that each paper's plan rests on."""
     labels = {}
-    for paper in papers:
-        plan = bare[paper]
+    for paper in bare:
+        own = bare[paper]
         if workspace:
-            own = [link for link in links if link.paper is paper and is_as_found(link, workspace)]
-            of_wholes = [entry for (table, _), entry in entries.items() if tables[table] is paper]
-            plan, labels[paper] = planned(paper, workspace, own, of_wholes, only)
-        record.plan.add(plan)
-    add_notes(record.plan, settled, links, studies, search.unfinished)
-    return workspace, labels, links
+            links = [link for link in found.links if link.paper is paper and is_as_found(link, workspace)]
+            own, labels[paper] = planned(paper, workspace, links, found.entries[paper], only)
+        plan.add(own)
+    add_notes(plan, found.settled, found.links, found.wholes, found.unfinished)
+    return labels
+
+
+def _likeness_to(tables: Iterable[SoughtTable]) -> Callable[[str], int]:
+    """How many words of the tables' labels a path has."""
+    said = {word for table in tables for label in table.labels for word in words(label) if len(word) > 2}
+    return lambda path: len(said.intersection(words(path)))
 
 
 def _sources(files: Sequence[File], papers: Sequence[Document]) -> list[File]:

@@ -20,38 +20,47 @@ _ANSWERS = ("gold", "prediction", "answer", "reply")
 
 def groupings(family: Family, labels: Sequence[str], caption: str) -> list[Grouping]:
     """By the path, by the columns that the labels speak of, and by up to two others that may choose the rows."""
-    paths: list[tuple[RowKey, ...]] = [(key,) for key in family.path_keys]
     if family.is_whole_files:
-        return [_grouping(family, keys) for keys in paths]
-    keys = _possible_keys(family)
-    heard = {key: _hearing(key, labels) + 0.1 * _hearing(key, [caption]) for key in keys}
-    spoken = [key for key in keys if heard[key] >= 1 or roles.plays(key.name, "system")]
-    spoken.sort(key=lambda key: (-heard[key], len(key.values)))
-    spoken = [key for at, key in enumerate(spoken) if not any(_follows(key, other) for other in spoken[:at])]
-    spoken = spoken[:MOST_SPOKEN]
-    filters = [key for key in keys if key not in spoken and (heard[key] >= 1 or _may_filter(key))]
-    filters = [key for key in filters if not (spoken and _follows(key, spoken[0]))]
-    filters = sorted(
-        filters, key=lambda key: (not roles.plays(key.name, "split"), not roles.plays(key.name, "filter"), -heard[key])
-    )[:MOST_FILTERS]
-    paths += [()] * (len(family.files) > 1)
-    ways = sorted(
-        product(enumerate(paths), _subsets(spoken, MOST_SPOKEN), _subsets(filters, 2)),
-        key=lambda way: (
-            (way[0][0] > 0)
-            + sum(0.6 if roles.plays(key.name, "split") else 1.5 for key in way[2])
-            + 0.5 * min(len(way[1]), len(spoken) - len(way[1]) + 1)
-        ),
-    )
+        return [_grouping(family, (key,)) for key in family.path_keys]
+    heard = {key: _hearing(key, labels) + 0.1 * _hearing(key, [caption]) for key in _possible_keys(family)}
+    spoken = _spoken(heard)
+    ways = _plainest_first(family, spoken, _filters(heard, spoken))
     found: dict[bytes, Grouping] = {}
-    most = min(2 * MOST_GROUPINGS, 6 + MOST_GROUPED_ROWS // family.size)
-    each_row = [(*paths[0], family.row_key)] * (family.size <= MOST_GROUPS)
-    for chosen in [*((*path, *named, *more) for (_, path), named, more in ways[:most]), *each_row]:
-        if len(found) < MOST_GROUPINGS or chosen in each_row:
-            grouping = _grouping(family, chosen)
-            if len(grouping.firsts) <= MOST_GROUPS:
-                found.setdefault(grouping.firsts[grouping.codes].tobytes(), grouping)
+    for keys in ways[: min(2 * MOST_GROUPINGS, 6 + MOST_GROUPED_ROWS // family.size)]:
+        if len(found) < MOST_GROUPINGS:
+            _add(found, _grouping(family, keys))
+    if family.size <= MOST_GROUPS:
+        _add(found, _grouping(family, (family.path_keys[0], family.row_key)))
     return list(found.values())
+
+
+def _add(found: dict[bytes, Grouping], grouping: Grouping) -> None:
+    """Of two that part the rows alike, the first is kept."""
+    if len(grouping.firsts) <= MOST_GROUPS:
+        found.setdefault(grouping.firsts[grouping.codes].tobytes(), grouping)
+
+
+def _spoken(heard: dict[RowKey, float]) -> list[RowKey]:
+    keys = [key for key in heard if heard[key] >= 1 or roles.plays(key.name, "system")]
+    keys.sort(key=lambda key: (-heard[key], len(key.values)))
+    return [key for at, key in enumerate(keys) if not any(_follows(key, other) for other in keys[:at])][:MOST_SPOKEN]
+
+
+def _filters(heard: dict[RowKey, float], spoken: Sequence[RowKey]) -> list[RowKey]:
+    keys = [key for key in heard if key not in spoken and (heard[key] >= 1 or _may_filter(key))]
+    keys = [key for key in keys if not (spoken and _follows(key, spoken[0]))]
+    keys.sort(key=lambda key: (not roles.plays(key.name, "split"), not roles.plays(key.name, "filter"), -heard[key]))
+    return keys[:MOST_FILTERS]
+
+
+def _plainest_first(family: Family, spoken: Sequence[RowKey], filters: Sequence[RowKey]) -> list[tuple[RowKey, ...]]:
+    paths = [*((key,) for key in family.path_keys), *[()] * (len(family.files) > 1)]
+    costs = {}
+    for path, named, more in product(paths, _subsets(spoken, MOST_SPOKEN), _subsets(filters, 2)):
+        of_filters = sum(0.6 if roles.plays(key.name, "split") else 1.5 for key in more)
+        of_names = 0.5 * min(len(named), len(spoken) - len(named) + 1)
+        costs[*path, *named, *more] = (path != paths[0]) + of_filters + of_names
+    return sorted(costs, key=costs.__getitem__)
 
 
 @remembered(1024)

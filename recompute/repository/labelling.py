@@ -15,9 +15,9 @@ from recompute.plan.claims_file import guarded
 from recompute.plan.labels import Meaning, table_number
 from recompute.printed.number import ENDS, Role
 from recompute.repository.importing import DraftPackage
+from recompute.repository.matches import Match, Settled
 from recompute.repository.printed import SoughtTable
 from recompute.repository.selecting import NamedRows
-from recompute.repository.settling import Match, Settled
 from recompute.survey.family import Family
 from recompute.survey.walking import PassedOver
 
@@ -71,7 +71,7 @@ def import_links(draft: DraftPackage, links: Sequence[Link], passed: PassedOver)
     for link in links:
         entry = link.tie.entry
         is_over_runs = any(key.name == "file, over its runs" for key in entry.grid.grouping.keys)
-        family, column = entry.grid.grouping.family, entry.quantity.column
+        family, column = entry.family, entry.quantity.column
         place = columns[family].setdefault(column, len(columns[family]))
         together[family, column is None, is_over_runs, 0 if family.is_whole_files else place // MOST_COLUMNS].append(
             link

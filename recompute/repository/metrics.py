@@ -118,18 +118,25 @@ def _asked(study: Study, said: Sequence[str]) -> dict[tuple[str, Variant], str]:
     classes.sort(key=lambda name: name != vocabulary.positive_class)
     asked: dict[tuple[str, Variant], str] = {("accuracy", ()): "accuracy acc"} if "accuracy" in study.metrics else {}
     for metric, shapes in study.metrics.items():
-        if metric in _NEVER or vocabulary.takes_metric(metric) or not (heard := _heard(metric, shapes, said)):
-            continue
-        known, called = study.keys_of(metric), " ".join(w for w, keys in heard.items() if not keys.keys() - {"class"})
-        called = called or metric
-        if "average" in known and metric != "auroc":
-            asked |= {(metric, (("average", each),)): f"{called} {each}" for each in known["average"].choices}
-        else:
-            asked |= {
-                (metric, tuple(k.items())): word if k else called for word, k in heard.items() if "class" not in k
-            }
-            others = [(key, value) for key in shapes[0].conventions if key in known for value in known[key].choices[1:]]
-            asked |= {(metric, (pair,)): called for pair in others if pair[0] != "average"}
-        if "class" in known:
-            asked |= {(metric, (("class", name),)): f"{called} {name}" for name in classes[:40]}
+        if metric not in _NEVER and not vocabulary.takes_metric(metric) and (heard := _heard(metric, shapes, said)):
+            asked |= {(metric, keys): called for keys, called in _variants(study, metric, heard, classes[:40])}
     return asked
+
+
+def _variants(
+    study: Study, metric: str, heard: Mapping[str, Mapping[str, str]], classes: Sequence[str]
+) -> Iterator[tuple[Variant, str]]:
+    """Each average, or else each spelling and convention; and then each class."""
+    known = study.keys_of(metric)
+    called = " ".join(word for word, keys in heard.items() if keys.keys() <= {"class"}) or metric
+    if "average" in known and metric != "auroc":
+        yield from (((("average", each),), f"{called} {each}") for each in known["average"].choices)
+    else:
+        for word, keys in heard.items():
+            if "class" not in keys:
+                yield tuple(keys.items()), word if keys else called
+        for key in study.metrics[metric][0].conventions:
+            if key in known and key != "average":
+                yield from ((((key, value),), called) for value in known[key].choices[1:])
+    if "class" in known:
+        yield from (((("class", name),), f"{called} {name}") for name in classes)

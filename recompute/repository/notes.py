@@ -1,7 +1,7 @@
 """What the audit says beside its verdicts: what each table was taken to be, what was left and why, and what to do."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from recompute.judge.verdict import Verdict
 from recompute.plan.plan import UNBOUND, Kind, Note, Plan, PlannedTable
 from recompute.record.record import Record
 from recompute.repository.labelling import Link
+from recompute.repository.matches import Settled
 from recompute.repository.printed import SoughtTable
 from recompute.repository.sentences import described, of_whole, taken_to_be
-from recompute.repository.settling import Settled
 from recompute.repository.whole import Whole
 from recompute.survey.walking import PassedOver
 
@@ -32,29 +32,37 @@ def add_notes(
     by_table = {printed.original: printed for printed in settled}
     for table in plan.tables:
         printed = by_table.get(table.table)
-        own, found = [link for link in links if link.printed is printed], settled[printed] if printed else Settled()
+        found = settled[printed] if printed else Settled()
         _give_reasons(table, printed, found)
-        names = [claim.name for planned in table.checked for claim in planned.claims[:1] if claim.name]
-        checked = {
-            (each.cell.top, each.cell.text)
-            for each in table.checked
-            if each.claims[0].figure.partition(".")[0] not in wholes
-        }
-        sentences = list(taken_to_be([link.tie for link in own if (link.cell.top, link.cell.text) in checked]))
-        for study, whole in wholes.items():
-            if metrics := [name.metric for name in names if name.study == study]:
-                sentences.append(
-                    f"{plural(len(metrics), 'number')}: {listing(dict.fromkeys(metrics))} {of_whole(whole)}."
-                )
-        for cell, entry in found.stated.items():
-            assert printed
-            sentences.append(f"{printed.cells[cell].text} is {described([entry])}, which the rows do not bear out.")
+        sentences = [
+            *_of_links(table, [link for link in links if link.printed is printed], wholes),
+            *_of_wholes(table, wholes),
+            *(_of_summaries(printed, found) if printed else ()),
+        ]
         table.notes[:0] = [Note(Kind.SOURCE, sentence) for sentence in sentences]
         if printed in unfinished:
             table.notes.append(
                 Note(Kind.UNCHECKED, "The search stopped at its limit. --table gives it all to one table.")
             )
     plan.proposals = []
+
+
+def _of_links(table: PlannedTable, links: Sequence[Link], wholes: Mapping[str, Whole]) -> Iterator[str]:
+    own = (each.cell for each in table.checked if each.claims[0].figure.partition(".")[0] not in wholes)
+    checked = {(cell.top, cell.text) for cell in own}
+    return taken_to_be([link.tie for link in links if (link.cell.top, link.cell.text) in checked])
+
+
+def _of_wholes(table: PlannedTable, wholes: Mapping[str, Whole]) -> Iterator[str]:
+    names = [claim.name for planned in table.checked for claim in planned.claims[:1] if claim.name]
+    for study, whole in wholes.items():
+        if metrics := [name.metric for name in names if name.study == study]:
+            yield f"{plural(len(metrics), 'number')}: {listing(dict.fromkeys(metrics))} {of_whole(whole)}."
+
+
+def _of_summaries(printed: SoughtTable, settled: Settled) -> Iterator[str]:
+    for cell, entry in settled.stated.items():
+        yield f"{printed.cells[cell].text} is {described([entry])}, which the rows do not bear out."
 
 
 def with_sources(record: Record, links: Sequence[Link]) -> list[Verdict]:

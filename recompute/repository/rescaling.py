@@ -7,9 +7,9 @@ import numpy as np
 
 from recompute.plan.claim import ChosenBy
 from recompute.propose.evidence import RISK
+from recompute.repository.matches import Match, Settled
 from recompute.repository.printed import SoughtTable
 from recompute.repository.selecting import Rescaling
-from recompute.repository.settling import Match, Settled
 from recompute.repository.trials import GridEntry, is_said
 
 FEWEST_CELLS, MOST_COLUMNS = 4, 60

@@ -10,10 +10,11 @@ from recompute.repository.frames import Spoken
 from recompute.repository.grid import Grouping, ValueGrid, names_of, naming_keys
 from recompute.repository.groupings import groupings
 from recompute.repository.importing import DraftPackage
+from recompute.repository.matches import Settled
 from recompute.repository.metrics import metric_grids, names_a_metric
 from recompute.repository.printed import SoughtTable
 from recompute.repository.rescaling import add_rescaled
-from recompute.repository.settling import Settled, settle
+from recompute.repository.settling import settle
 from recompute.repository.statistics import cost_of, grid_of, statistics_for
 from recompute.repository.trials import Trial, trials
 from recompute.repository.words import FILLERS, Names, bits_of
@@ -89,10 +90,10 @@ class Search:
     def _try(self, table: SoughtTable, grid: ValueGrid, rank: int) -> None:
         found = trials(spoken := Spoken(table, grid), rank, self._explained[table])
         self._left -= spoken.steps
-        found = [trial for trial in found if trial.surprise(list(trial.fits)) > 1]
+        found = [trial for trial in found if trial.surprise > 1]
         self._trials[table] += found
         for trial in found:
-            if not trial.is_summary and not trial.misses and trial.surprise(list(trial.fits)) > 20:
+            if not trial.is_summary and not trial.misses and trial.surprise > 20:
                 self._explained[table].update(cell for cell, fit in trial.fits.items() if fit.is_named and fit.is_first)
 
     def _waiting_for(self, family: Family, found: dict[SoughtTable, Settled]) -> list[SoughtTable]:

@@ -1,6 +1,6 @@
 """The SELECT that gives chosen groups of a family's rows their names, for an ordinary import to run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -35,6 +35,10 @@ class NamedRows:
     rescaling: Rescaling = Rescaling()  # noqa: RUF009
 
     @property
+    def conditions(self) -> dict[RowKey, Any]:
+        return self.grouping.conditions(self.group)
+
+    @property
     def scorer(self) -> str:
         assert self.column
         return self.scaled(self.column.name)
@@ -51,29 +55,12 @@ def files_of(series: Sequence[NamedRows]) -> list[int]:
 
 
 def select(family: Family, series: Sequence[NamedRows]) -> str:
-    places = files_of(series)
-    names = dict(zip(places, short_names([family.files[place].path for place in places]), strict=True))
-    conditions = [each.grouping.conditions(each.group) for each in series]
-    keys = list(dict.fromkeys(key for own in conditions for key in own))
-    # A column that only the family's other files have chooses nothing here.
-    keys = [
-        key for key in keys if not key.column or not set(places).isdisjoint(family.file_of[key.column.rows].tolist())
-    ]
-    measure = "scorer" if series[0].column else "reading"
-    rows = [
-        [each.system, _measure_name(each), names[place], *(_text(own, key) for key in keys)]
-        for each, own in zip(series, conditions, strict=True)
-        for place in each.grouping.files(each.group)
-    ]
-    titles = ["system", measure, "file", *(f"key_{number}" for number in range(1, len(keys) + 1))]
-    tests = ["source._file = chosen.file"]
-    for key, title in zip(keys, titles[3:], strict=True):
-        test = f"coalesce({_key_sql(key)}, '') = chosen.{title}"
-        tests.append(test if all(key in own for own in conditions) else f"(chosen.{title} is null or {test})")
+    keys = _choosing_keys(family, series)
+    titles = ["system", "scorer" if series[0].column else "reading", "file", *keys]
     columns = ["chosen.system", *_identity(family, series), *_measures(series)]
     lines = [
         f"with chosen({', '.join(titles)}) as (values",
-        ",\n".join(f"    ({', '.join('null' if cell is None else literal(cell) for cell in row)})" for row in rows),
+        ",\n".join(f"    ({', '.join(row)})" for row in _chosen(family, series, keys.values())),
         ")\nselect",
         ",\n".join(f"    {column}" for column in columns),
         "from source",
@@ -81,18 +68,42 @@ def select(family: Family, series: Sequence[NamedRows]) -> str:
     if family.joined:
         ours, theirs = map(identifier, family.on)
         lines.append(f"join joined on source.{ours}::varchar = joined.{theirs}::varchar")
-    return "\n".join([*lines, "join chosen on " + "\n    and ".join(tests)]) + "\n"
+    return "\n".join([*lines, "join chosen on " + "\n    and ".join(_tests(series, keys))]) + "\n"
+
+
+def _choosing_keys(family: Family, series: Sequence[NamedRows]) -> dict[str, RowKey]:
+    """By their titles in the SELECT. A column that only the family's other files have chooses nothing here."""
+    places, keys = set(files_of(series)), dict.fromkeys(key for each in series for key in each.conditions)
+    held = (key for key in keys if not key.column or not places.isdisjoint(family.file_of[key.column.rows].tolist()))
+    return {f"key_{number}": key for number, key in enumerate(held, 1)}
+
+
+def _chosen(family: Family, series: Sequence[NamedRows], keys: Collection[RowKey]) -> Iterator[list[str]]:
+    """A row for each file of each series."""
+    places = files_of(series)
+    names = dict(zip(places, short_names([family.files[place].path for place in places]), strict=True))
+    for each in series:
+        values = [_wanted(each.conditions, key) for key in keys]
+        for place in each.grouping.files(each.group):
+            yield [*map(literal, (each.system, _measure_name(each), names[place])), *values]
+
+
+def _tests(series: Sequence[NamedRows], keys: dict[str, RowKey]) -> Iterator[str]:
+    yield "source._file = chosen.file"
+    for title, key in keys.items():
+        test = f"coalesce({_key_sql(key)}, '') = chosen.{title}"
+        yield test if all(key in each.conditions for each in series) else f"(chosen.{title} is null or {test})"
 
 
 def _measure_name(series: NamedRows) -> str:
     return series.pairing.name if series.pairing else series.scorer
 
 
-def _text(conditions: dict[RowKey, Any], key: RowKey) -> str | None:
-    """None where any value will do."""
+def _wanted(conditions: dict[RowKey, Any], key: RowKey) -> str:
+    """Null where any value will do."""
     if key not in conditions:
-        return None
-    return "" if conditions[key] is None else str(conditions[key])
+        return "null"
+    return literal("" if conditions[key] is None else str(conditions[key]))
 
 
 def _key_sql(key: RowKey) -> str:

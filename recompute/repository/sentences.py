@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from recompute.errors import excerpt, listing, plural
-from recompute.repository.settling import Match
+from recompute.repository.matches import Match
 from recompute.repository.trials import GridEntry
 from recompute.repository.whole import Whole
 from recompute.survey.family import FamilyColumn, RowKey
@@ -19,7 +19,7 @@ def taken_to_be(ties: Sequence[Match]) -> Iterator[str]:
     """A sentence for each family in use."""
     together: dict[object, list[Match]] = defaultdict(list)
     for tie in ties:
-        together[tie.entry.grid.grouping.family, tie.entry.is_summary, tie.rescaling].append(tie)
+        together[tie.entry.family, tie.entry.is_summary, tie.rescaling].append(tie)
     for own in sorted(together.values(), key=len, reverse=True):
         scale = own[0].rescaling.of("mean")
         rescaled = f", shown as {scale}" if scale != "mean" else ""
@@ -27,7 +27,7 @@ def taken_to_be(ties: Sequence[Match]) -> Iterator[str]:
 
 
 def described(entries: Sequence[GridEntry]) -> str:
-    family = entries[0].grid.grouping.family
+    family = entries[0].family
     places = sorted({place for entry in entries for place in entry.grid.grouping.files(entry.group)})
     where = paths_in_brief([family.files[place].name for place in places])
     if family.rows and not family.is_whole_files:
@@ -51,7 +51,7 @@ def _blank_rows(entry: GridEntry) -> int:
 
 def _grouping(entries: Sequence[GridEntry], *, has_several_files: bool) -> tuple[list[str], list[str]]:
     """What tells the entries' rows apart, and the conditions that they all share."""
-    family = entries[0].grid.grouping.family
+    family = entries[0].family
     values: dict[RowKey, list[object]] = defaultdict(list)
     for entry in entries:
         for key, value in entry.grid.grouping.conditions(entry.group).items():
@@ -71,7 +71,7 @@ def _against_gold(entries: Sequence[GridEntry]) -> str:
     columns = (_said(entry.quantity.metric, each) for entry in entries if (each := entry.quantity.pairing))
     said = listing(dict.fromkeys(f"`{column.name}`" for column in columns if column), 3)
     said += f" (the answer taken as {pairing.rule})" if pairing.rule else ""
-    joined = entries[0].grid.grouping.family.joined
+    joined = entries[0].family.joined
     return f" of {said} against `{pairing.gold.name.removeprefix(JOINED)}`" + (f" of {joined.name}" if joined else "")
 
 

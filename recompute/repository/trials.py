@@ -14,7 +14,8 @@ from recompute.repository.frames import Frame, Spoken
 from recompute.repository.grid import Quantity, ValueGrid
 from recompute.repository.printed import SoughtTable, Strip
 from recompute.repository.words import FILLERS, bits_of
-from recompute.survey.family import Codes
+from recompute.survey.family import Codes, Family
+from recompute.survey.walking import File
 
 # What a value is multiplied by to be printed.
 FACTORS = (1, 100)
@@ -39,6 +40,14 @@ class GridEntry(NamedTuple):
         return float(self.grid.values[self.place])
 
     @property
+    def family(self) -> Family:
+        return self.grid.grouping.family
+
+    @property
+    def files(self) -> list[File]:
+        return [self.family.files[place] for place in self.grid.grouping.files(self.group)]
+
+    @property
     def is_summary(self) -> bool:
         return bool(self.grid.is_stated[self.place])
 
@@ -49,7 +58,6 @@ class GridEntry(NamedTuple):
 
 class CellFit(NamedTuple):
     entry: GridEntry
-    factor: int
     # How often so good a fit would be found by chance among the entries that were as likely by name.
     chance: float
     # A word of the cell's own leads to the entry; and to no other as well.
@@ -71,6 +79,9 @@ class Trial:
     def __post_init__(self) -> None:
         frame, printed, cells = self.frame, self.frame.printed, self.line.cells
         rows, columns = printed.row_of[cells], printed.column_of[cells]
+        # For each of the table's cells, its line in the trial's direction, and the one that crosses it.
+        lines = printed.column_of, printed.row_of
+        self.along, self.across = lines if self.line.is_column else lines[::-1]
         self.own = frame.by_row[rows] if self.line.is_column else frame.by_column[columns]
         self.is_free = frame.is_free_for_row[rows] & frame.is_free_for_column[columns]
         self.likeness = np.where(self.is_free, frame.likeness(rows, columns), -1)
@@ -117,7 +128,7 @@ class Trial:
             if self._is_overruled(place, at):
                 continue
             chance = min(1, float(self._chances[place]) * (1 + rivals))
-            self.fits[cells[place]] = CellFit(self.entry(at), self.factor, chance, is_named, not rivals)
+            self.fits[cells[place]] = CellFit(self.entry(at), chance, is_named, not rivals)
             is_taken |= (likeness == likeness[at]) & is_named
         for place, at in enumerate(likeliest.tolist()):
             if cells[place] not in self.fits and self.own[place, at] and self.is_free[place, at] and not is_taken[at]:
@@ -140,6 +151,19 @@ class Trial:
     def entry(self, at: int) -> GridEntry:
         return GridEntry(self.frame.grid, int(self.frame.entries[at]))
 
+    def place(self, cell: int) -> int:
+        """Where the table's cell stands in the line."""
+        return int(np.flatnonzero(self.line.cells == cell)[0])
+
+    @cached_property
+    def fitting(self) -> set[GridEntry]:
+        return {fit.entry for fit in self.fits.values()}
+
+    @cached_property
+    def common(self) -> frozenset[str]:
+        """The words that all the fitting entries have."""
+        return frozenset.intersection(*(entry.words for entry in self.fitting))
+
     @property
     def share(self) -> float:
         return len(self.fits) / max(1, len(self.fits) + len(self.misses))
@@ -148,7 +172,11 @@ class Trial:
     def is_summary(self) -> bool:
         return 2 * sum(fit.entry.is_summary for fit in self.fits.values()) > len(self.fits)
 
-    def surprise(self, cells: list[int]) -> float:
+    @property
+    def surprise(self) -> float:
+        return self.surprise_of(list(self.fits))
+
+    def surprise_of(self, cells: list[int]) -> float:
         """Minus the logarithm of M × P, for the fits of these cells. A number that is printed twice counts once."""
         chances = {self.frame.printed.values[cell]: self.fits[cell].chance for cell in cells}
         named = sum(self.fits[cell].is_named for cell in cells)
@@ -190,7 +218,7 @@ def trials(spoken: Spoken, rank: int, explained: set[int]) -> list[Trial]:
                     trial.cost += math.log(rivals)
                     found.append(trial)
     # The lines that a grid gives share the choice of it.
-    given = {trial.line for trial in found if trial.surprise(list(trial.fits)) > 4}
+    given = {trial.line for trial in found if trial.surprise > 4}
     for trial in found:
         trial.cost += math.log(rank + 1) / max(1, sum(line.is_column == trial.line.is_column for line in given))
     return found

@@ -29,10 +29,11 @@ from recompute.plan.labels import Entry, Labels, Meaning, table_number
 from recompute.plan.plan import PlannedTable
 from recompute.propose.evidence import RISK
 from recompute.propose.tables import plan_tables
+from recompute.repository.accusing import CLEAR_MAJORITY
 from recompute.repository.importing import DraftPackage
+from recompute.repository.matches import Settled
 from recompute.repository.metrics import names_a_metric
 from recompute.repository.printed import SoughtTable
-from recompute.repository.settling import CLEAR_MAJORITY, Settled
 from recompute.repository.trials import GridEntry
 from recompute.repository.words import GENERIC, words
 from recompute.survey.choosing import Start
@@ -120,9 +121,8 @@ def _is_spoken_of(start: Start, table: SoughtTable) -> bool:
 
 def _only_shown(start: Start, entries: Iterable[GridEntry]) -> Start | None:
     """A rank is among the systems and tasks that the table shows, so other files would change it."""
-    own = [entry for entry in entries if entry.grid.grouping.family is start.family]
-    places = sorted({place for entry in own for place in entry.grid.grouping.files(entry.group)})
-    return replace(start, files=tuple(own[0].grid.grouping.family.files[place] for place in places)) if own else None
+    shown = {file for entry in entries if entry.family is start.family for file in entry.files}
+    return replace(start, files=tuple(file for file in start.files if file in shown)) if shown else None
 
 
 def _suggested(start: Start) -> Whole | None:
