@@ -68,7 +68,9 @@ def select(family: Family, series: Sequence[NamedRows]) -> str:
     if family.joined:
         ours, theirs = map(identifier, family.on)
         lines.append(f"join joined on source.{ours}::varchar = joined.{theirs}::varchar")
-    return "\n".join([*lines, "join chosen on " + "\n    and ".join(_tests(series, keys))]) + "\n"
+    lines.append("join chosen on " + "\n    and ".join(_tests(series, keys)))
+    # A join gives its rows in any order, and the package must have the same bytes on every run.
+    return "\n".join([*lines, f"order by source._file, source._row, chosen.system, chosen.{titles[1]}\n"])
 
 
 def _choosing_keys(family: Family, series: Sequence[NamedRows]) -> dict[str, RowKey]:

@@ -1,5 +1,6 @@
 """A repository is audited with no flags. Every expected number here is worked out from the rows as they are made."""
 
+import csv
 import json
 import random
 import shlex
@@ -245,3 +246,11 @@ def test_a_saved_package_names_the_ties_that_a_person_moved_and_counts_the_rest(
     assert "; 13 cells tied to the system that the table names." in said
     assert "No two systems share an item's id" in said
     assert "not comparable" not in said
+
+
+def test_the_saved_rows_are_in_the_order_of_the_files_and_not_in_that_of_a_join(tmp_path):
+    run("audit", repository(tmp_path / "theirs"), "--save", tmp_path / "saved")
+    with (tmp_path / "saved/responses/results/scores.csv").open() as rows:
+        places = [(file, int(row)) for file, row in (each["item"].split(":") for each in csv.DictReader(rows))]
+    assert places == sorted(places)
+    assert "order by" in (tmp_path / "saved/imports/results.sql").read_text()
