@@ -14,7 +14,8 @@ from checks.support import OUTSIDE, run
 
 REPOSITORIES, SCORER = OUTSIDE / "repositories", OUTSIDE.parent / "score"
 LEAST_HALF_RIGHT, MOST_ACCUSED = 12, 0.005
-# The answers call one word error rate wrong that the rows of a second released scoring do give.
+# The answers call medstt's 11.85% wrong by a scoring that gives 36 of its column's 42 cells. The rows of
+# results/comparisons/per_file_results.json give all 42, and this one as 11.8536%.
 DISPUTED = 1
 
 
