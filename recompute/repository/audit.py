@@ -102,7 +102,8 @@ def audit_repository(
 
 def _search(draft: DraftPackage, files: Sequence[File], bare: Mapping[Document, Plan], passed: PassedOver) -> _Found:
     """`bare` are the papers' plans with no rows. What is found is imported into the draft."""
-    every = {SoughtTable(each.table): paper for paper, plan in bare.items() for each in plan.tables}
+    folders = {paper: _folder_of(paper, draft.root) for paper in bare}
+    every = {SoughtTable(each.table, folders[paper]): paper for paper, plan in bare.items() for each in plan.tables}
     tables = {table: paper for table, paper in every.items() if table.cells}
     families = families_in(files, passed, _likeness_to(tables))
     search = Search(families, scratch := DraftPackage(draft.root, draft.folder.with_name("trials")), passed)
@@ -133,6 +134,11 @@ def _add_plans(
         plan.add(own)
     add_notes(plan, found.settled, found.links, found.wholes, found.unfinished)
     return labels
+
+
+def _folder_of(paper: Document, root: Path) -> str:
+    folder, root = paper.path.resolve().parent, root.resolve()
+    return " ".join(folder.relative_to(root).parts) if folder.is_relative_to(root) else ""
 
 
 def _likeness_to(tables: Iterable[SoughtTable]) -> Callable[[str], int]:

@@ -44,9 +44,15 @@ class Quantity:
     @property
     def is_usual(self) -> bool:
         """A table may show it without naming it."""
+        if self.needs_naming:
+            return False
         if self.column:
             return self.metric in ("mean", "ratio") and roles.plays(self.column.name, "score")
         return self.metric in ("accuracy", "mean")
+
+    @property
+    def needs_naming(self) -> bool:
+        return bool(self.column and self.column.formula and self.column.formula.called)
 
     @property
     def is_count(self) -> bool:

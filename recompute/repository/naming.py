@@ -6,7 +6,7 @@ import numpy as np
 
 from recompute.plan.claim import ChosenBy
 from recompute.repository.matches import Settled
-from recompute.repository.trials import GridEntry, Trial, is_said
+from recompute.repository.trials import GridEntry, Trial, agreeing, is_said
 from recompute.repository.words import FILLERS, GENERIC, bits_of, words
 
 
@@ -14,9 +14,8 @@ def rests_on(trial: Trial, cell: int) -> ChosenBy:
     """Of a cell that fits: whether names lead to its entry and to no other, or only its value does."""
     fit = trial.fits[cell]
     is_alone = fit.is_first or likeliest(trial, cell, trial.common) == [fit.entry]
-    if not is_alone or not _is_named(trial, cell) or (trial.line.is_column and _has_namesake(trial, cell)):
-        return ChosenBy.VALUE
-    return ChosenBy.EVIDENCE
+    is_contested = (trial.line.is_column and _has_namesake(trial, cell)) or _is_against_caption(trial, cell)
+    return ChosenBy.EVIDENCE if is_alone and _is_named(trial, cell) and not is_contested else ChosenBy.VALUE
 
 
 def _is_named(trial: Trial, cell: int) -> bool:
@@ -32,10 +31,35 @@ def _is_named(trial: Trial, cell: int) -> bool:
 
 def _has_namesake(trial: Trial, cell: int) -> bool:
     """Another row of the column names the entry as well, and none better, so the two could change places."""
-    at, values = trial.frame.position(trial.fits[cell].entry.place), trial.frame.printed.values
+    entry, values = trial.fits[cell].entry, trial.frame.printed.values
+    at = trial.frame.position(entry.place)
     likeness, cells = trial.likeness[:, at], trial.line.cells
     is_as_like = (likeness >= likeness[cells == cell]) & (likeness == trial.likeness.max(axis=1))
-    return bool((is_as_like & (trial.own[:, at] > 0) & (values[cells] != values[cell])).any())
+    namesakes = cells[is_as_like & (trial.own[:, at] > 0) & (values[cells] != values[cell])].tolist()
+    if namesakes and not _gaps(trial, cell, entry)[0]:
+        # The entry has every word of this row's, so a row with a word more names it worse.
+        return any(not _gaps(trial, other, entry)[0] for other in namesakes)
+    return bool(namesakes)
+
+
+def _is_against_caption(trial: Trial, cell: int) -> bool:
+    """For most of the line, the caption speaks of other rows. So two tables could have changed places."""
+    if not _has_rival_by_caption(trial, cell):
+        return False
+    cells = list(trial.fits)[:12]
+    return 2 * sum(_has_rival_by_caption(trial, each) for each in cells) > len(cells)
+
+
+def _has_rival_by_caption(trial: Trial, cell: int) -> bool:
+    """Another group has the labels' words too and more of the caption's, and gives another number."""
+    printed, entry = trial.frame.printed, trial.fits[cell].entry
+    grid, shown = entry.grid, printed.cells[cell]
+    said = grid.group_masks(printed.caption) & ~bits_of(printed.caption, GENERIC)
+    is_rival = (said & said[entry.group] == said[entry.group]) & (said != said[entry.group])
+    for masks in map(grid.group_masks, (*shown.row, *shown.column)):
+        is_rival &= masks & masks[entry.group] == masks[entry.group]
+    places = np.flatnonzero(is_rival[grid.group] & (grid.quantity == grid.quantity[entry.place]))
+    return not agreeing(printed, np.array([cell]), grid, places, trial.factor).all()
 
 
 def likeliest(trial: Trial, cell: int, usual: frozenset[str]) -> list[GridEntry]:

@@ -30,7 +30,8 @@ class Strip:
 class SoughtTable:
     """The arrays have a place for each cell that shows a value."""
 
-    def __init__(self, original: Table) -> None:
+    def __init__(self, original: Table, folder: str = "") -> None:
+        """`folder` is where the paper lies in the repository. Its words count as the caption's."""
         self.original, self.table = original, split(original, Labels()).table
         shown = [(cell, value) for cell in self.table.numeric_cells if (value := _value(cell))]
         self.cells = [cell for cell, _ in shown]
@@ -41,7 +42,7 @@ class SoughtTable:
         rows, columns = {c.top: c.row for c in self.cells}, {c.left: c.column for c in self.cells}
         self.rows, self.columns = [rows[top] for top in tops], [columns[left] for left in lefts]
         titles = self.cells[0].row_titles if self.cells else ()
-        self.caption = " ".join((original.caption[:300], *original.sections[-1:], *titles))
+        self.caption = " ".join((original.caption[:300], *original.sections[-1:], *titles, folder))
         self.labels = list(dict.fromkeys(label for line in (*self.rows, *self.columns) for label in line))
         self.titles = list(filter(None, titles))
         # The caption comes last. Each of the two matrices says which texts a row or a column has.

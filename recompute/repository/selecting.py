@@ -1,5 +1,6 @@
 """The SELECT that gives chosen groups of a family's rows their names, for an ordinary import to run."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,8 +9,9 @@ from recompute.engine.database import identifier, literal
 from recompute.format import answers
 from recompute.importers.files import short_names
 from recompute.repository.grid import Grouping
-from recompute.survey.family import FALSE, TRUE, Family, FamilyColumn, RowKey
+from recompute.survey.family import FALSE, TRUE, Family, FamilyColumn, Formula, RowKey
 from recompute.survey.predictions import JOINED, RULES, Pairing
+from recompute.survey.reading import LAST
 
 
 class Rescaling(NamedTuple):
@@ -115,6 +117,9 @@ def _key_sql(key: RowKey) -> str:
 
 
 def _cell(column: FamilyColumn) -> str:
+    if LAST in column.path[1:2]:
+        steps = "".join(f".{json.dumps(key, ensure_ascii=False)}" for key in column.path[2:])
+        return f"json_extract_string(source.{identifier(column.path[0])}, {literal(f'$[#-1]{steps}')})"
     if len(column.path) > 1:
         pointer = "".join("/" + key.replace("~", "~0").replace("/", "~1") for key in column.path[1:])
         return f"json_extract_string(source.{identifier(column.path[0])}, {literal(pointer)})"
@@ -123,8 +128,8 @@ def _cell(column: FamilyColumn) -> str:
 
 
 def number_sql(column: FamilyColumn) -> str:
-    if column.operands:
-        return f"({' - '.join(map(number_sql, column.operands))})"
+    if column.formula:
+        return _formula_sql(column.formula)
     cell = _cell(column)
     if column.kind == "truth" and {str(value).lower() for value in column.values} - {"true", "false", "none", ""}:
         word = f"lower({cell}::varchar)"
@@ -134,6 +139,15 @@ def number_sql(column: FamilyColumn) -> str:
     if any(isinstance(value, str) and value.endswith("%") for value in column.values):
         cell = f"rtrim({cell}::varchar, '%')"
     return f"try_cast({cell} as double)"
+
+
+def _formula_sql(formula: Formula) -> str:
+    operator, operands, _ = formula
+    if operator != "=":
+        return f"({(' * ' if operator == 'and' else ' - ').join(map(number_sql, operands))})"
+    are_numbers = all(column.is_measure for column in operands)
+    sides = (number_sql(column) if are_numbers else f"{_cell(column)}::varchar" for column in operands)
+    return f"coalesce({' = '.join(sides)}, false)::double"
 
 
 def _measures(series: Sequence[NamedRows]) -> Iterator[str]:

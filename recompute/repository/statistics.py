@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from recompute.repository.deriving import of_two_answers, shortfall
 from recompute.repository.grid import Grouping, Quantities, Quantity, ValueGrid
 from recompute.survey import roles
 from recompute.survey.family import Codes, Family, FamilyColumn, Numbers
@@ -54,23 +55,17 @@ def _cells(family: Family) -> _Cells:
     columns = [column for column in family.columns.values() if column.is_measure]
     if not family.is_whole_files:
         columns += [
-            _errors(columns[b], columns[a])
+            shortfall(columns[b], columns[a])
             for a, b in _parts(columns)
             if roles.plays(columns[a].name, "score") and columns[a].numbers.max() > 1
         ]
+        columns += of_two_answers(family)
     if not columns:
         return _Cells([], np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
     rows, numbers = np.concatenate([c.rows for c in columns]), np.concatenate([c.numbers for c in columns])
     places = np.repeat(np.arange(len(columns)), [len(column.rows) for column in columns])
     is_given = ~np.isnan(numbers)
     return _Cells(columns, rows[is_given], places[is_given], numbers[is_given])
-
-
-def _errors(total: FamilyColumn, right: FamilyColumn) -> FamilyColumn:
-    values, codes = np.unique(total.numbers - right.numbers, return_inverse=True)
-    return FamilyColumn(
-        f"{total.name} - {right.name.rpartition('.')[2]}", total.rows, codes, values.tolist(), (), (total, right)
-    )
 
 
 @remembered(256)
@@ -81,14 +76,14 @@ def _ratios(family: Family) -> list[tuple[int, int]]:
 def _parts(columns: list[FamilyColumn]) -> list[tuple[int, int]]:
     """Pairs of counts that stand side by side, where the first is a part of the second."""
     counts = [(at, c) for at, c in enumerate(columns[:MOST_RATIOS]) if c.kind == "number" and c.is_whole]
-    totals = [(at, column) for at, column in counts if roles.plays(column.name, "total") and not column.operands]
+    totals = [(at, column) for at, column in counts if roles.plays(column.name, "total") and not column.formula]
     pairs = (
         (above, below)
         for below, total in totals
         for above, part in counts
         if part.name.rpartition(".")[0] == total.name.rpartition(".")[0] and np.array_equal(part.rows, total.rows)
         if 0 < np.nansum(part.numbers) < np.nansum(total.numbers) and not roles.plays(part.name, "item")
-        if (part.numbers > total.numbers).mean() < 0.1 and part.operands[:1] in ((), (total,))
+        if (part.numbers > total.numbers).mean() < 0.1 and (not part.formula or part.formula.operands[0] is total)
     )
     return sorted(pairs, key=lambda pair: not roles.plays(columns[pair[0]].name, "score"))[:MOST_RATIOS]
 
@@ -97,12 +92,12 @@ def _parts(columns: list[FamilyColumn]) -> list[tuple[int, int]]:
 def _quantities(family: Family, statistics: tuple[str, ...]) -> Quantities:
     columns, under = _cells(family).columns, "" if family.is_whole_files else (family.rows or "").rpartition("}")[2]
     found = Quantities(
-        Quantity(name, f"{under * (column.name == 'value')} {column.name} {STATISTICS[name][1]}", column)
+        Quantity(name, f"{under * (column.name == 'value')} {column.called} {STATISTICS[name][1]}", column)
         for name in statistics
         for column in columns
     )
     found += (
-        Quantity("ratio", f"{columns[a].name} rate {_ERRORS * bool(columns[a].operands)}", columns[a], below=columns[b])
+        Quantity("ratio", f"{columns[a].name} rate {_ERRORS * bool(columns[a].formula)}", columns[a], below=columns[b])
         for a, b in _ratios(family)
     )
     return found

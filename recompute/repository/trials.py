@@ -267,8 +267,7 @@ def _rivals(trial: Trial, way: int) -> int:
     cell, fit = next(iter(trial.fits.items()))
     labels = printed.columns[printed.column_of[cell]] if trial.line.is_column else printed.rows[printed.row_of[cell]]
     named = sum(each.is_named for each in trial.fits.values())
-    extremes = [at for at, each in trial.fits.items() if each.entry.quantity.metric in ("min", "max")]
-    if not all(_EXTREME.search(" ".join(printed.cells[at].column + printed.cells[at].row[-1:])) for at in extremes):
+    if not all(may_show(printed, at, each.entry) for at, each in trial.fits.items()):
         return 0
     if way == 2:
         shared = sum(
@@ -286,6 +285,13 @@ def _rivals(trial: Trial, way: int) -> int:
     if fit.entry.quantity.is_usual and named:
         return 3
     return (int(grid.kind.max()) + 1) * (named > 1 or fit.entry.quantity.is_usual)
+
+
+def may_show(printed: SoughtTable, cell: int, entry: GridEntry) -> bool:
+    """An extreme, or a column that we derived, is shown only under a label that says so."""
+    if entry.quantity.metric in ("min", "max"):
+        return bool(_EXTREME.search(" ".join(printed.cells[cell].column + printed.cells[cell].row[-1:])))
+    return not entry.quantity.needs_naming or is_said(printed, cell, entry)
 
 
 def is_said(printed: SoughtTable, cell: int, entry: GridEntry, *, rows: bool = False) -> bool:

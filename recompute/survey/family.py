@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,13 @@ _DECIMAL_COMMA = re.compile(r"[+-]?(0,\d+|\d+,(\d\d?|\d{4,}))")
 _RUN = re.compile(r"(?i)(?<![a-z])(seed|run|fold|trial|rep|repeat|split|s)[-_= ]?\d+|(?<=/)\d+(?=/)|\d+(?=\.\w+$)")
 
 
+class Formula(NamedTuple):
+    operator: Literal["-", "=", "and"]
+    operands: tuple["FamilyColumn", ...]
+    # If it has such words, only a label with one of them may show it.
+    called: str = ""
+
+
 @dataclass(eq=False)
 class FamilyColumn:
     name: str
@@ -37,13 +44,20 @@ class FamilyColumn:
     rows: Codes
     codes: Codes
     values: list[Any]
-    # Of a file that is one row: the keys that lead to it.
+    # The keys that lead to it, in a file that is one row or through a list.
     path: tuple[str, ...] = ()
-    # Where it is none of the files': the first of these less the second.
-    operands: tuple["FamilyColumn", ...] = ()
+    # Where it is none of the files'.
+    formula: Formula | None = None
+
+    @property
+    def called(self) -> str:
+        """What a label might call it."""
+        return (self.formula and self.formula.called) or self.name
 
     @property
     def last_name(self) -> str:
+        if self.formula and self.formula.called:
+            return self.name
         return (self.path or self.name.split("."))[-1]
 
     @cached_property

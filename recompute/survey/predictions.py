@@ -82,7 +82,8 @@ def twin_groups(names: Iterable[str]) -> tuple[str, str] | None:
     """The predictions and the gold, where two objects have the same keys: `predicted.fluency` and `human.fluency`."""
     keys: dict[str, set[str]] = defaultdict(set)
     for group, _, key in (name.rpartition(".") for name in names if "." in name and not name.startswith(JOINED)):
-        keys[group].add(key)
+        if not roles.plays(key, "prediction"):
+            keys[group].add(key)
     named = [group for group in keys if roles.plays(group, "prediction")]
     pairs = [*product(named, keys), *product(keys, (group for group in keys if roles.plays(group, "gold")))]
     return next(((a, b) for a, b in pairs if a != b and 2 * len(keys[a] & keys[b]) > len(keys[a])), None)

@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,8 @@ from recompute.tabular.grids import delimited_grid, workbook_grid
 SUFFIXES = (".csv", ".tsv", ".json", *JSON_LINES, *PARQUET, *WORKBOOKS, *TAGGED)
 # What `Sheet.rows` is for a JSON file that is one row, as a run's summary is.
 WHOLE = "."
+# The step of a path that takes the last entry of a list.
+LAST = "-1"
 LONGEST_TEXT = 120
 MOST_COLUMNS = 600
 _POINTER = b"version https://git-lfs"
@@ -35,7 +37,7 @@ class FileRows:
     columns: dict[str, Sequence[Any]]
     # The names of the system and the task, where the file states them beside its rows.
     about: str = ""
-    # Of a file that is one row: each column's path of keys.
+    # The paths of keys, of a file that is one row and of the columns that lie in a list.
     paths: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
@@ -130,9 +132,9 @@ def _may_be_number(leaf: Any) -> bool:
 
 def _of_records(file: File, rows: str | None, records: Iterable[outline.Row]) -> FileRows:
     columns: dict[str, list[Any]] = {}
-    size = 0
+    size, paths = 0, dict[str, tuple[str, ...]]()
     for size, record in enumerate(records, 1):
-        for name, cell in record.items():
+        for name, cell in chain(record.items(), _last_answers(record, paths)):
             if (cells := columns.get(name)) is None:
                 if len(columns) >= MOST_COLUMNS:
                     continue
@@ -140,7 +142,18 @@ def _of_records(file: File, rows: str | None, records: Iterable[outline.Row]) ->
             if len(cells) < size - 1:
                 cells += [None] * (size - 1 - len(cells))
             cells.append(_short(cell))
-    return FileRows(file, rows, size, {name: cells + [None] * (size - len(cells)) for name, cells in columns.items()})
+    filled: dict[str, Sequence[Any]] = {name: cells + [None] * (size - len(cells)) for name, cells in columns.items()}
+    return FileRows(file, rows, size, filled, paths=paths)
+
+
+def _last_answers(record: outline.Row, paths: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, Any]]:
+    """Of a row's list of steps or attempts, the predictions in the last. Their paths are added to `paths`."""
+    for name, cell in record.items():
+        if type(cell) is list and cell and isinstance(cell[-1], dict):
+            for path, leaf in outline.leaves(cell[-1], (name, LAST)):
+                if roles.plays(path[-1], "prediction"):
+                    paths[".".join(path)] = path
+                    yield ".".join(path), leaf
 
 
 def _short(cell: Any) -> Any:

@@ -17,7 +17,7 @@ _PATTERNS = {
     r"|condition|mode|setting|type|variant)( .*)?|ok",
     "probability": r"(.* )?(prob|probs|proba|probability|probabilities)( .*)?|y score|p|pred score",
     "prediction": r"(.* )?(pred|preds|predict|predicted|prediction|predictions|calc|calculated|hyp|hypothesis|guess"
-    r"|extracted|parsed)( .*)?|y ?hat|(model|llm|final|generated) (answer|choice|label)",
+    r"|extracted|parsed)( .*)?|y ?hat|(model|llm|final|generated) (answer|choice|label)|winner",
     "gold": r"(.* )?(gold|true|truth|gt|ref|reference|references|target|targets|expected|actual|exp|experimental"
     r"|observed|measured)( .*)?|labels?|y|y test|(correct|right) (answer|option|choice|label)|answer key",
     # The gold beside a prediction, and the prediction beside a gold.

@@ -100,13 +100,13 @@ def _read(file: File, passed: PassedOver, spent: Counter[str]) -> list[FileRows]
         return []
     spent["bytes"] += file.size
     spent["cells"] += sum(sheet.size * len(sheet.columns) for sheet in sheets)
-    spent["leaves"] += sum(len(sheet.paths) for sheet in sheets)
+    spent["leaves"] += sum(len(sheet.columns) for sheet in sheets if sheet.rows == WHOLE)
     if any(sheet.size > MOST_CELLS // 10 for sheet in sheets):
         passed.add("too large to search", file.name)
         return []
-    if spent["leaves"] > MOST_LEAVES and any(sheet.paths for sheet in sheets):
+    if spent["leaves"] > MOST_LEAVES and any(sheet.rows == WHOLE for sheet in sheets):
         passed.add("past the limit on what one audit reads", file.name)
-        return [sheet for sheet in sheets if not sheet.paths]
+        return [sheet for sheet in sheets if sheet.rows != WHOLE]
     return sheets
 
 
