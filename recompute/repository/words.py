@@ -48,12 +48,15 @@ class Names:
     def __init__(self, names: Sequence[str]) -> None:
         self._size = len(names)
         self._whole: dict[str, list[int]] = defaultdict(list)
+        # Apart, since two names with the same initials, such as `train loss` and `test loss`, are not alike.
+        self._initials: dict[str, list[int]] = defaultdict(list)
         self._stems: dict[str, list[int]] = defaultdict(list)
         self._known: dict[str, Masks] = {}
         for place, name in enumerate(names):
             said = words(name)
-            for form in {form for form, _ in _spans(said)} | {_initials(name)} - {""}:
+            for form in {form for form, _ in _spans(said)}:
                 self._whole[form].append(place)
+            self._initials[_initials(name)].append(place)
             for stem in {word[:end] for word in said if word.isalpha() for end in range(SHORTEST_STEM, len(word))}:
                 self._stems[stem].append(place)
 
@@ -61,8 +64,8 @@ class Names:
         """For each name, a bit for each word of the label that it has. A last entry, for no name, has none."""
         if label not in self._known:
             masks, said = np.zeros(self._size + 1, np.int64), words(label)
-            forms = [*_spans(said), (_initials(label), (1 << len(words(label.partition("(")[0]))) - 1)]
-            found = [(self._whole.get(form), bits) for form, bits in forms]
+            found = [(index.get(form), bits) for form, bits in _spans(said) for index in (self._whole, self._initials)]
+            found.append((self._whole.get(_initials(label)), (1 << len(words(label.partition("(")[0]))) - 1))
             for place, word in enumerate(said):
                 if word.isalpha() and word not in FILLERS:
                     found.append((self._stems.get(word), 1 << place))
