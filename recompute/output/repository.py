@@ -91,10 +91,22 @@ def _unbound(table: PlannedTable) -> Iterator[str]:
         yield f": {plural(len(alike), 'cell')} under {listing(columns, 4)}. For {example}."
 
 
+def _nearest(table: PlannedTable) -> str:
+    """What the first cell that has a nearest reading says of it."""
+    for each in table.cells:
+        if each.reason and each.reason.kind is Kind.OTHER_EXPERIMENT:
+            return f"{excerpt(each.address, 70)} ({each.cell.text}): {each.reason.text}"
+    return ""
+
+
 def _left(record: Record) -> Iterator[tuple[str, str]]:
     for table in (table for table in record.plan.tables if table.checked):
         yield from ((_name(record, table), text) for text in _unbound(table))
-    if untouched := [table for table in record.plan.tables if not table.checked]:
+    untouched = [table for table in record.plan.tables if not table.checked]
+    for table in list(filter(_nearest, untouched))[:MOST_LISTED]:
+        yield _name(record, table), f": no cell was checked. For {_nearest(table)}."
+        untouched.remove(table)
+    if untouched:
         cells = plural(sum(len(table.cells) for table in untouched), "cell")
         names = listing((_name(record, table).replace(", ", " ") for table in untouched), 6)
         yield "", f"No reading of the files gives {plural(len(untouched), 'table')}, with {cells}: {names}."
