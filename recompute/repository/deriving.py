@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from recompute.survey.family import Codes, Family, FamilyColumn, Formula, Numbers
 from recompute.survey.predictions import pairings
 
+MOST_COMPLEMENTS = 3
+
 
 def _column(name: str, rows: Codes, numbers: Numbers, formula: Formula) -> FamilyColumn:
     values, codes = np.unique(numbers, return_inverse=True)
@@ -18,6 +20,18 @@ def _column(name: str, rows: Codes, numbers: Numbers, formula: Formula) -> Famil
 def shortfall(total: FamilyColumn, right: FamilyColumn) -> FamilyColumn:
     name = f"{total.name} - {right.name.rpartition('.')[2]}"
     return _column(name, total.rows, total.numbers - right.numbers, Formula("-", (total, right)))
+
+
+def complements(family: Family) -> Iterator[FamilyColumn]:
+    """Of a score that is right or wrong, whether it is wrong."""
+    scores = [column for column in family.playing("score") if column.is_whole and _is_binary(column.numbers)]
+    for score in scores[:MOST_COMPLEMENTS]:
+        formula = Formula("not", (score,), "incorrect wrong failed failures errors")
+        yield _column(f"not {score.name}", score.rows, 1 - score.numbers, formula)
+
+
+def _is_binary(numbers: Numbers) -> bool:
+    return set(np.unique(numbers[~np.isnan(numbers)]).tolist()) == {0, 1}
 
 
 def of_two_answers(family: Family) -> Iterator[FamilyColumn]:

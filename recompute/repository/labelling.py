@@ -44,11 +44,14 @@ class Link:
 
 
 def unambiguous(links: Sequence[Link], tables: Mapping[SoughtTable, Document]) -> list[Link]:
-    """Panels share their table's number, so a labels file cannot tell their cells apart if the labels are the same."""
+    """Panels share their table's number, so one label ties all their cells of one address. It must suit them all."""
     uses = Counter(
         (paper, each.table.number, at) for each, paper in tables.items() for at in addresses(each.table).values()
     )
-    return [link for link in links if uses[link.paper, link.printed.table.number, link.address] == 1]
+    places = {link: (link.paper, link.printed.table.number, link.address) for link in links}
+    figures = {link: (link.tie.entry.rows, link.tie.entry.quantity, *link.tie[1:]) for link in links}
+    alike = Counter((places[link], figures[link]) for link in links)
+    return [link for link in links if uses[places[link]] == alike[places[link], figures[link]]]
 
 
 def links_of(paper: Document, printed: SoughtTable, settled: Settled) -> Iterator[Link]:

@@ -91,8 +91,12 @@ def last_notes(plan: Plan, passed: PassedOver, save: Path | None, *, has_rows: b
 
 def _give_reasons(table: PlannedTable, printed: SoughtTable | None, settled: Settled) -> None:
     nearest = {printed.cells[cell]: tie for cell, tie in settled.nearest.items()} if printed else {}
+    tied = {printed.cells[cell]: tie for cell, tie in settled.ties.items() if tie.agrees} if printed else {}
     for planned in (each for each in table.cells if each.status == UNBOUND and not each.cell.doubt):
-        if tie := nearest.get(planned.cell):
+        if tie := tied.get(planned.cell):
+            may_be = described([tie.entry])
+            planned.reason = Note(Kind.OTHER_EXPERIMENT, f"it may be {may_be}, but no label could tie it to that")
+        elif tie := nearest.get(planned.cell):
             gives = f"{described([tie.entry])}, gives {tie.entry.value * tie.factor:.6g}"
             planned.reason = Note(Kind.OTHER_EXPERIMENT, f"it could not be reproduced. The nearest reading, {gives}")
         else:

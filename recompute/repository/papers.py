@@ -1,6 +1,7 @@
 """The papers of a repository: its manuscripts, and the Markdown that has tables of results."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -11,6 +12,8 @@ from recompute.limits import MIB
 from recompute.survey.walking import File, PassedOver
 
 MOST_READ, MOST_PDFS, MOST_PAPERS = 60, 3, 12
+# A folder with so many PDFs holds other people's papers.
+SHELF = 4
 # A source comes before what was made of it.
 _SUFFIXES = (".tex", ".md", ".docx", ".pdf")
 _LIKELY = re.compile(r"(?i)paper|manuscript|main|readme|result|report|leaderboard|benchmark|arxiv|thesis")
@@ -18,6 +21,7 @@ _UNLIKELY = re.compile(
     r"(?i)(^|[/_. -])(archived?|old|backup|templates?|authorkit\d*|changelog|licen[cs]e|contributing|third.party"
     r"|vendor|fig|figs|figures?|plots?|images?|references|fixtures|tests?|related.work)($|[/_. -])"
 )
+_OWN = re.compile(r"(?i)paper|manuscript|main|report|thesis|supplement")
 _MARKDOWN_TABLE = re.compile(rb"\|\s*:?-+:?\s*\||<table")
 
 
@@ -25,7 +29,7 @@ def papers_among(files: Sequence[File], passed: PassedOver) -> list[Document]:
     """One whose numbers are nearly all in an earlier one is a copy of it."""
     papers: list[Document] = []
     seen: set[str] = set()
-    for place, file in enumerate(_candidates(files)):
+    for place, file in enumerate(_candidates(files, passed)):
         if place >= MOST_READ or len(papers) >= MOST_PAPERS:
             passed.add("further documents; name one with --paper", file.name)
             continue
@@ -44,7 +48,7 @@ def papers_among(files: Sequence[File], passed: PassedOver) -> list[Document]:
     return papers
 
 
-def _candidates(files: Sequence[File]) -> Iterator[File]:
+def _candidates(files: Sequence[File], passed: PassedOver) -> Iterator[File]:
     documents = [f for f in files if f.path.suffix.lower() in _SUFFIXES and f.size and not _UNLIKELY.search(f.name)]
     documents.sort(key=lambda file: (not _LIKELY.search(file.name), file.name.count("/"), file.name))
     sources = [file for file in documents[:2_000] if file.path.suffix.lower() != ".pdf" and _has_tables(file)]
@@ -53,9 +57,19 @@ def _candidates(files: Sequence[File]) -> Iterator[File]:
         f for f in documents if f.path.suffix.lower() == ".pdf" and PurePosixPath(f.name).with_suffix("") not in stems
     ]
     # A smaller PDF is a plot.
-    pdfs = [file for file in pdfs if _LIKELY.search(file.name) or file.size > MIB // 8][:MOST_PDFS]
+    pdfs = [file for file in pdfs if _LIKELY.search(file.name) or file.size > MIB // 8]
+    pdfs = list(_off_the_shelves(pdfs, passed))[:MOST_PDFS]
     is_manuscript = re.compile(r"(?i)\.(tex|docx|pdf)$|paper|manuscript")
     yield from sorted([*sources, *pdfs], key=lambda file: not is_manuscript.search(file.name))
+
+
+def _off_the_shelves(pdfs: Sequence[File], passed: PassedOver) -> Iterator[File]:
+    crowds = Counter(file.path.parent for file in pdfs)
+    for file in pdfs:
+        if crowds[file.path.parent] < SHELF or _OWN.match(file.path.stem):
+            yield file
+        else:
+            passed.add("one of many PDFs in its folder; name it with --paper", file.name)
 
 
 def _has_tables(file: File) -> bool:

@@ -1,11 +1,13 @@
 """The search for how a repository's files give its tables. It stops by a count, so it ends alike on any machine."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import zip_longest
 
 from recompute import progress
 from recompute.errors import InputError
+from recompute.repository.completing import add_named
 from recompute.repository.frames import Spoken
 from recompute.repository.grid import Grouping, ValueGrid, names_of, naming_keys
 from recompute.repository.groupings import groupings
@@ -25,6 +27,8 @@ from recompute.survey.walking import PassedOver
 # A step is about a third of a millisecond's work, such as grouping this many cells.
 MOST_STEPS, CELLS_IN_A_STEP = 70_000, 5_000
 MOST_FAMILIES, MOST_IMPORTS = 40, 6
+# So many grids of so many families are also read by their names alone.
+PLAIN_GRIDS, PLAIN_FAMILIES = 3, 5
 
 
 class Search:
@@ -35,8 +39,10 @@ class Search:
         ]
         self._columns = {family: Names(list(family.columns)[:20_000]) for family in self._families}
         self._likeness, self._groupings = cache(self._likeness_of), cache(_groupings)
+        self._likely = cache(self._likely_for)
         self._trials: dict[SoughtTable, list[Trial]] = {}
         self._explained: dict[SoughtTable, set[int]] = {}
+        self._plainest: dict[SoughtTable, list[ValueGrid]] = defaultdict(list)
         # The tables whose search was cut short.
         self.unfinished: list[SoughtTable] = []
 
@@ -56,10 +62,11 @@ class Search:
                     self._try(table, grid, rank)
                 found[table] = settle(table, self._trials[table], len(self._likely(table)))
         for table, settled in found.items():
+            add_named(table, settled, self._plainest[table], len(self._likely(table)))
             add_rescaled(table, settled)
         return found
 
-    def _likely(self, table: SoughtTable) -> list[Family]:
+    def _likely_for(self, table: SoughtTable) -> list[Family]:
         alike = (family for family in self._families if self._likeness(table, family))
         return sorted(alike, key=lambda family: -self._likeness(table, family))[:MOST_FAMILIES]
 
@@ -88,6 +95,8 @@ class Search:
             self._try(table, grid_of(way, statistics), rank)
 
     def _try(self, table: SoughtTable, grid: ValueGrid, rank: int) -> None:
+        if rank < PLAIN_GRIDS and grid.grouping.family in self._likely(table)[:PLAIN_FAMILIES]:
+            self._plainest[table].append(grid)
         found = trials(spoken := Spoken(table, grid), rank, self._explained[table])
         self._left -= spoken.steps
         found = [trial for trial in found if trial.surprise > 1]

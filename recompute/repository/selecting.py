@@ -13,6 +13,8 @@ from recompute.survey.family import FALSE, TRUE, Family, FamilyColumn, Formula, 
 from recompute.survey.predictions import JOINED, RULES, Pairing
 from recompute.survey.reading import LAST
 
+_OPERATORS = {"-": "({} - {})", "=": "coalesce({} = {}, false)::double", "and": "({} * {})", "not": "(1 - {})"}
+
 
 class Rescaling(NamedTuple):
     times: float = 1
@@ -143,11 +145,8 @@ def number_sql(column: FamilyColumn) -> str:
 
 def _formula_sql(formula: Formula) -> str:
     operator, operands, _ = formula
-    if operator != "=":
-        return f"({(' * ' if operator == 'and' else ' - ').join(map(number_sql, operands))})"
-    are_numbers = all(column.is_measure for column in operands)
-    sides = (number_sql(column) if are_numbers else f"{_cell(column)}::varchar" for column in operands)
-    return f"coalesce({' = '.join(sides)}, false)::double"
+    are_texts = not all(column.is_measure for column in operands)
+    return _OPERATORS[operator].format(*(f"{_cell(c)}::varchar" if are_texts else number_sql(c) for c in operands))
 
 
 def _measures(series: Sequence[NamedRows]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from recompute.repository.deriving import of_two_answers, shortfall
+from recompute.repository.deriving import complements, of_two_answers, shortfall
 from recompute.repository.grid import Grouping, Quantities, Quantity, ValueGrid
 from recompute.survey import roles
 from recompute.survey.family import Codes, Family, FamilyColumn, Numbers
@@ -59,7 +59,7 @@ def _cells(family: Family) -> _Cells:
             for a, b in _parts(columns)
             if roles.plays(columns[a].name, "score") and columns[a].numbers.max() > 1
         ]
-        columns += of_two_answers(family)
+        columns += [*complements(family), *of_two_answers(family)]
     if not columns:
         return _Cells([], np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0))
     rows, numbers = np.concatenate([c.rows for c in columns]), np.concatenate([c.numbers for c in columns])

@@ -44,6 +44,11 @@ class GridEntry(NamedTuple):
         return self.grid.grouping.family
 
     @property
+    def rows(self) -> tuple[Family, bytes]:
+        """The same for two entries of the same rows, however they were grouped."""
+        return self.family, self.grid.grouping.rows(self.group).tobytes()
+
+    @property
     def files(self) -> list[File]:
         return [self.family.files[place] for place in self.grid.grouping.files(self.group)]
 

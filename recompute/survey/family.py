@@ -31,7 +31,7 @@ _RUN = re.compile(r"(?i)(?<![a-z])(seed|run|fold|trial|rep|repeat|split|s)[-_= ]
 
 
 class Formula(NamedTuple):
-    operator: Literal["-", "=", "and"]
+    operator: Literal["-", "=", "and", "not"]
     operands: tuple["FamilyColumn", ...]
     # If it has such words, only a label with one of them may show it.
     called: str = ""
