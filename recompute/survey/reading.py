@@ -2,7 +2,9 @@
 
 import json
 import re
+import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -24,7 +26,8 @@ WHOLE = "."
 # The step of a path that takes the last entry of a list.
 LAST = "-1"
 LONGEST_TEXT = 120
-MOST_COLUMNS = 600
+MOST_COLUMNS, BATCH_ROWS = 600, 1_000
+_PLAIN = {int, float, bool, type(None)}
 _POINTER = b"version https://git-lfs"
 
 
@@ -131,35 +134,47 @@ def _may_be_number(leaf: Any) -> bool:
 
 
 def _of_records(file: File, rows: str | None, records: Iterable[outline.Row]) -> FileRows:
+    """A batch at a time, so that few long texts are held."""
     columns: dict[str, list[Any]] = {}
-    size, paths = 0, dict[str, tuple[str, ...]]()
-    for size, record in enumerate(records, 1):
-        for name, cell in chain(record.items(), _last_answers(record, paths)):
-            if (cells := columns.get(name)) is None:
-                if len(columns) >= MOST_COLUMNS:
-                    continue
-                cells = columns[name] = []
-            if len(cells) < size - 1:
-                cells += [None] * (size - 1 - len(cells))
-            cells.append(_short(cell))
+    size, paths, waiting = 0, dict[str, tuple[str, ...]](), iter(records)
+    while batch := list(islice(waiting, BATCH_ROWS)):
+        for name, cells in _columns_of(batch, paths):
+            if name in columns or len(columns) < MOST_COLUMNS:
+                held = columns.setdefault(name, [])
+                held += [None] * (size - len(held)) + cells
+        size += len(batch)
     filled: dict[str, Sequence[Any]] = {name: cells + [None] * (size - len(cells)) for name, cells in columns.items()}
     return FileRows(file, rows, size, filled, paths=paths)
 
 
-def _last_answers(record: outline.Row, paths: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, Any]]:
-    """Of a row's list of steps or attempts, the predictions in the last. Their paths are added to `paths`."""
-    for name, cell in record.items():
-        if type(cell) is list and cell and isinstance(cell[-1], dict):
+def _columns_of(batch: list[outline.Row], paths: dict[str, tuple[str, ...]]) -> Iterator[tuple[str, list[Any]]]:
+    """The paths of those that lie in a list are added to `paths`."""
+    names = dict.fromkeys(chain.from_iterable(batch))
+    for name in islice(names, MOST_COLUMNS):
+        cells = [record.get(name) for record in batch]
+        types = set(map(type, cells))
+        yield name, cells if types <= _PLAIN else list(map(_short, cells))
+        for path, answers in _last_answers(name, cells).items() if list in types else ():
+            if (full := ".".join(path)) not in names:
+                paths[full] = path
+                yield full, answers
+
+
+def _last_answers(name: str, cells: list[Any]) -> dict[tuple[str, ...], list[Any]]:
+    """Of each row's list of steps or attempts, the predictions in the last."""
+    found: dict[tuple[str, ...], list[Any]] = defaultdict(lambda: [None] * len(cells))
+    for row, cell in enumerate(cells):
+        if isinstance(cell, list) and cell and isinstance(cell[-1], dict):
             for path, leaf in outline.leaves(cell[-1], (name, LAST)):
                 if roles.plays(path[-1], "prediction"):
-                    paths[".".join(path)] = path
-                    yield ".".join(path), leaf
+                    found[path][row] = _short(leaf)
+    return found
 
 
 def _short(cell: Any) -> Any:
-    """Long texts and lists are only told apart here. An import reads them whole."""
+    """Long texts and lists are only told apart here, and one that recurs is held once. An import reads them whole."""
     if isinstance(cell, str):
-        return cell[:LONGEST_TEXT]
+        return sys.intern(cell[:LONGEST_TEXT])
     if cell is None or isinstance(cell, int | float):
         return cell
     return (str(cell[0])[:LONGEST_TEXT] if cell else "",) if isinstance(cell, list) else str(cell)[:LONGEST_TEXT]
