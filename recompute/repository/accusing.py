@@ -87,7 +87,10 @@ def _may_accuse(cell: int, missed: dict[int, _Expectation], settled: Settled, *,
 def _is_borne_out(cell: int, missed: dict[int, _Expectation], settled: Settled) -> bool:
     """By its own line, and by the one that crosses it."""
     trial, _, is_analogous = missed[cell]
-    missing = sum(trial.across[other] == trial.across[cell] for other in missed)
+    tied = Counter(trial.along[other] for other in settled.ties)
+    crossing = np.flatnonzero(trial.across == trial.across[cell]).tolist()
+    # A cell that is left in a line with ties is a miss too, though that line's reading was too poor to be used.
+    missing = sum(other in missed or (other not in settled.ties and tied[trial.along[other]] > 1) for other in crossing)
     mates = sum(not settled.fit(mate).entry.quantity.is_count for mate in settled.mates(trial, cell))
     if is_analogous and mates > 2 and missing == 1:
         # Among few rows, the crossing line is enough.

@@ -79,24 +79,28 @@ def add_named(printed: SoughtTable, settled: Settled, grids: Sequence[ValueGrid]
 def _read_by_names(
     printed: SoughtTable, settled: Settled, ways: Sequence[tuple[_Layout, ValueGrid]], searched: int
 ) -> None:
-    """The best is taken if chance would not fit so well. Otherwise it is the nearest reading."""
+    """The best is taken if chance would not fit so well. Otherwise it is the nearest, if most headings name it."""
     cells = range(min(len(printed.cells), MOST_CELLS))
-    found = [list(_readings(printed, way[0], _named_subjects(printed, *way), cells)) for way in ways]
-    if not (found := list(filter(None, found))):
+    tried = [(way[0], list(_readings(printed, way[0], _named_subjects(printed, *way), cells))) for way in ways]
+    if not (found := [(layout, readings) for layout, readings in tried if readings]):
         return
-    best = max(found, key=lambda own: (max(0, _surprise(printed, own)), sum(len(each.matches) for each in own)))
+    layout, best = max(found, key=lambda pair: (max(0, _surprise(printed, pair[1])), _size(pair[1])))
     is_believed = _surprise(printed, best) >= math.log(max(len(found), searched) / RISK)
     for reading in best:
         if is_believed:
             _take(printed, settled, reading)
-        else:
+        elif 2 * len(best) > len(layout.headings):
             _note_nearest(printed, settled, reading)
+
+
+def _size(readings: Sequence[_Reading]) -> int:
+    return sum(len(reading.matches) for reading in readings)
 
 
 def _surprise(printed: SoughtTable, readings: Sequence[_Reading]) -> float:
     """Minus the logarithm of M × P. A number counts once, and the metrics of one set of predictions as two at most."""
     fits = {printed.values[cell]: (cell, each.matches[cell].entry) for each in readings for cell in each.fits}
-    tried, seen, total = sum(len(each.matches) for each in readings), Counter[object](), 0.0
+    tried, seen, total = _size(readings), Counter[object](), 0.0
     if len(fits) < 2 or 2 * sum(len(each.fits) for each in readings) <= tried:
         return 0
     for cell, entry in fits.values():
@@ -127,7 +131,7 @@ def _note_nearest(printed: SoughtTable, settled: Settled, reading: _Reading) -> 
     for cell in settled.untied(reading.matches) if reading.is_of_one_metric else ():
         match = reading.matches[cell]
         ours, theirs = match.entry.value * match.factor, printed.values[cell]
-        if theirs and 1 / NEAR < ours / theirs < NEAR:
+        if theirs and not match.agrees and 1 / NEAR < ours / theirs < NEAR:
             settled.nearest.setdefault(cell, match)
 
 

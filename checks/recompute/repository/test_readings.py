@@ -99,7 +99,7 @@ def test_a_small_table_of_another_run_gets_no_verdict_and_the_first_screen_has_i
     files, right = timed()
     root = write(tmp_path, files | {"README.md": markdown(HEADER, timed(seed=1)[1][:2])})
     assert set(verdicts(root).values()) == {None}
-    assert f"reading, the mean of `correct` in results/alpha-7b.csv, gives {float(right[0][1]):g}." in said(root)
+    assert f"reading, the mean of `latency` in results/alpha-7b.csv, gives {right[0][2][:3]}" in said(root)
 
 
 def test_counts_of_items_and_of_wrong_answers_are_confirmed_but_for_a_wrong_one(tmp_path):
@@ -153,3 +153,18 @@ def test_a_folder_of_many_pdfs_is_passed_over_but_for_a_manuscript(tmp_path):
         canvas.drawString(100, 700, "Some words.")
         canvas.save()
     assert "Passed over 5 paths (one of many PDFs in its folder; name it with --paper): papers/cited0.pdf" in said(root)
+
+
+def test_a_row_of_which_no_cell_is_reproduced_is_not_accused(tmp_path):
+    """The table is of a measure that we lack, which is the mean but for one row and most of two columns."""
+    files, table = results()
+    for row, column in ((0, 1), (0, 2), (0, 3), (1, 1), (1, 2), (2, 1), (2, 2)):
+        table[row][column] = f"{float(table[row][column]) * 1.04:.1f}"
+    root = write(tmp_path, files | {"README.md": markdown(["Model", "Algebra", "Geometry", "History"], table)})
+    assert "differs" not in verdicts(root).values()
+
+
+def test_one_heading_of_many_is_too_little_for_a_nearest_reading(tmp_path):
+    files, table = timed()
+    paper = markdown(["Model", "Tokens", "Layers", "Heads"], [[row[0], 256, 128, 8] for row in table])
+    assert "No reading of the files gives 1 table" in said(write(tmp_path, files | {"README.md": paper}))
