@@ -163,7 +163,12 @@ def _measures(series: Sequence[NamedRows]) -> Iterator[str]:
     for role in ("prediction", "gold", "probability"):
         columns = {name: column for name, pairing in pairings.items() if (column := getattr(pairing, role))}
         if columns:
-            yield by("reading", {name: _answer_sql(pairings[name], column) for name, column in columns.items()}, role)
+            cases = {name: _answer_sql(pairings[name], column) for name, column in columns.items()}
+            if role != "probability" and len(set(cases.values())) > 1:
+                # One column may hold numbers and another text, which a `case` cannot mix.
+                are_lists = all(pairing.gold.kind == "list" for pairing in pairings.values())
+                cases = {name: f"({sql})::varchar{'[]' * are_lists}" for name, sql in cases.items()}
+            yield by("reading", cases, role)
 
 
 def _answer_sql(pairing: Pairing, column: FamilyColumn) -> str:

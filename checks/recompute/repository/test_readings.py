@@ -168,3 +168,21 @@ def test_one_heading_of_many_is_too_little_for_a_nearest_reading(tmp_path):
     files, table = timed()
     paper = markdown(["Model", "Tokens", "Layers", "Heads"], [[row[0], 256, 128, 8] for row in table])
     assert "No reading of the files gives 1 table" in said(write(tmp_path, files | {"README.md": paper}))
+
+
+@pytest.mark.parametrize("held", [lambda value: value, lambda value: [value]])
+def test_golds_of_numbers_and_of_text_lie_in_one_file(tmp_path, held):
+    rng, files, table = random.Random(0), {}, []
+    for model in MODELS:
+        gold = [{"stars": rng.randrange(1, 4), "topic": rng.choice("xyz")} for _ in range(193)]
+        said = [each if rng.random() < 0.6 else rng.choice(gold) for each in gold]
+        rows = [
+            {side: {key: held(value) for key, value in each.items()} for side, each in (("gold", a), ("predicted", b))}
+            for a, b in zip(gold, said, strict=True)
+        ]
+        files[f"results/{model}.json"] = json.dumps(rows)
+        shares = (mean(a[key] == b[key] for a, b in zip(gold, said, strict=True)) for key in ("stars", "topic"))
+        table.append([model, *(f"{100 * share:.2f}" for share in shares)])
+    root = write(tmp_path, files | {"README.md": markdown(["Model", "Stars accuracy", "Topic accuracy"], table)})
+    assert "could not be imported" not in run("audit", root).out
+    assert set(verdicts(root).values()) == {"confirmed"}
