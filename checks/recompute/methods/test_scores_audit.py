@@ -140,3 +140,10 @@ def test_findings_of_one_kind_are_cut_short(tmp_path):
     rows = [[task, item, score] for task, (item, score) in itertools.product(range(13), enumerate([1, ""]))]
     messages = found(audited(tmp_path, "task,item,score", rows), "failures")
     assert len(messages) == 11 and messages[-1] == "There are 3 more findings of this kind."
+
+
+@pytest.mark.parametrize(("column", "verdict"), [("item", "consistent"), ("epoch", "confirmed")])
+def test_one_value_on_every_item_is_a_summary_and_in_every_run_is_not(tmp_path, column, verdict):
+    header = "system,item,epoch,score" if column == "item" else "system,epoch,item,score"
+    rows = [[system, n, 1, 0.731 + step * n] for system, step in (("fixed", 0), ("varied", 0.01)) for n in range(3)]
+    assert verdicts(audited(tmp_path, header, rows, ("mean[system=fixed]", "0.731"))) == [verdict]

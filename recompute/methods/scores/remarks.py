@@ -15,11 +15,13 @@ from recompute.methods.summaries import is_read_by_rule, measured, unparseable_l
 from recompute.statistics.rounding import rounded
 
 UNREAD = "score is null and coalesce(status, 'ok') in ('ok', 'unparseable')"
-# The series with one score, those with one fraction on all rows that is no plain partial credit, and those of a scorer
-# that gives each series one fraction.
+# The series with one score; those of one run whose rows repeat a fraction other than half marks; and those of a scorer
+# that gives each series one fraction on all its rows.
 SUMMARIES = """
 select system, task, scorer from series
-qualify scored_rows = 1 or (lowest_score = highest_score and 2 * lowest_score != round(2 * lowest_score)) or (
+qualify scored_rows = 1 or (
+    epochs = 1 and lowest_score = highest_score and 2 * lowest_score != round(2 * lowest_score)
+) or (
     bool_and(lowest_score = highest_score) over (partition by scorer)
     and bool_or(lowest_score != round(lowest_score) or lowest_score > 10) over (partition by scorer)
 )"""
