@@ -24,7 +24,16 @@ from recompute.statistics.sample import Ratio
 
 SWEEPS = 3
 # Whether it is a difference, the runs of each method, and their sd in points.
-RUNS = [(True, 3, 1.5), (True, 3, 0.7), (True, 3, 0), (True, 10, 1.5), (True, 10, 0), (False, 3, 1.5), (False, 3, 0)]
+RUNS = [
+    (True, 3, 1.5),
+    (True, 3, 1.0),
+    (True, 3, 0.7),
+    (True, 3, 0),
+    (True, 10, 1.5),
+    (True, 10, 0),
+    (False, 3, 1.5),
+    (False, 3, 0),
+]
 FLIP_RATES = [(15, 0.185), (50, 0.185), (300, 0.185), (300, 0.01), (300, 0.002), (20_000, 0.01)]
 
 
@@ -132,7 +141,7 @@ def coverage(truth, draw, studies, *, is_robust):
     return np.mean([i.low <= truth <= i.high for i in found]), np.mean([i.high - i.low for i in found])
 
 
-def runs_coverage(studies, runs, spread, *, is_pair, items=1000, rate=0.8, shared=0.9):
+def runs_coverage(studies, runs, spread, *, is_pair, items=1000, rate=0.8, shared=0.94):
     """Of one method's mean, or of the difference of two equal ones, whose runs' true rates have this sd.
 
     Returns the coverage and mean width over items alone and with the runs, and how often the two are the same.
@@ -225,12 +234,13 @@ def main(studies=2000):
         print(f"| {label} | {separations(studies, draw):.1%} |", flush=True)
     by_f1 = separations(studies, equal_classifiers, 5, panel_by_f1)
     print(f"| five, by macro-F1 on 300 items of 20 skewed classes | {by_f1:.1%} |")
+    print(f"\n{10 * studies:,} studies a row.")
     print(
         "\n| figure | runs | their sd | items alone | width | default | width | the same in |\n|---" + "|---:" * 7 + "|"
     )
     for is_pair, runs, spread in RUNS:
-        plain, narrow, held, width, same = runs_coverage(studies, runs, spread / 100, is_pair=is_pair)
-        found = f"{plain:.1%} | {narrow:.3f} | {held:.1%} | {width:.3f} | {same:.0%}"
+        plain, narrow, held, width, same = runs_coverage(10 * studies, runs, spread / 100, is_pair=is_pair)
+        found = f"{plain:.1%} | {narrow:.4f} | {held:.1%} | {width:.4f} | {same:.0%}"
         print(f"| {'a difference' if is_pair else 'a mean'} | {runs} | {spread:g} | {found} |", flush=True)
     print(
         "\n| items | design effect | decimals | draws | honest pass | unclustered fail |", "|---:" * 6 + "|", sep="\n"

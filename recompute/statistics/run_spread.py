@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from recompute.statistics.interval import Interval, Span, tail_of
 from recompute.statistics.sample import Floats
 
-# The level of the test that runs differ. At 5%, three runs would too often hide a spread that matters.
-DIFFER_AT = 0.2
+# The level of the test that runs differ. A higher one covers better where they differ a little, but makes a difference
+# of three runs that do not differ more than a tenth wider on average.
+DIFFER_AT = 0.09
 TITLE = "t interval over runs and items"
 
 

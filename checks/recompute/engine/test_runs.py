@@ -91,8 +91,13 @@ def test_the_intervals_of_listed_figures_need_no_more_sql(tmp_path, monkeypatch)
 
 
 def test_equal_methods_with_three_seeds_are_covered():
-    over_items, _, with_runs, _, _ = simulation.runs_coverage(300, 3, 0.015, is_pair=True)
-    assert over_items < 0.75 < 0.92 < with_runs
+    over_items, _, with_runs, _, _ = simulation.runs_coverage(1000, 3, 0.015, is_pair=True)
+    assert over_items < 0.65 < 0.92 < with_runs
+
+
+def test_runs_that_do_not_differ_seldom_widen_an_interval():
+    _, over_items, _, with_runs, unchanged = simulation.runs_coverage(1000, 3, 0, is_pair=True)
+    assert with_runs < 1.13 * over_items and unchanged > 0.9
 
 
 @pytest.mark.parametrize(("column", "text"), [("score", "{}"), ("prediction,gold", "{},1")])
