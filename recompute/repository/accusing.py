@@ -81,7 +81,7 @@ def _may_accuse(cell: int, missed: dict[int, _Expectation], settled: Settled, *,
         return False
     if any(_is_swap(printed, cell, other, missed) for other in in_line):
         return True
-    return not is_excused and _is_borne_out(cell, missed, settled) and _is_comparable(printed, cell, match)
+    return not is_excused and _is_borne_out(cell, missed, settled) and is_comparable(printed, cell, match)
 
 
 def _is_borne_out(cell: int, missed: dict[int, _Expectation], settled: Settled) -> bool:
@@ -108,7 +108,7 @@ def _is_swap(printed: SoughtTable, cell: int, other: int, missed: dict[int, _Exp
     return cell != other and gives(cell, other) and gives(other, cell) and printed.chances[cell] < 0.1
 
 
-def _is_comparable(printed: SoughtTable, cell: int, tie: Match) -> bool:
+def is_comparable(printed: SoughtTable, cell: int, tie: Match) -> bool:
     """A number of another size is more often in another unit, or of another thing, than misprinted."""
     if tie.entry.is_summary and Role.SPREAD in printed.cells[cell].printed.roles:
         return False

@@ -13,6 +13,7 @@ import numpy as np
 
 from recompute.plan.claim import ChosenBy, weakest
 from recompute.propose.evidence import RISK
+from recompute.repository.accusing import is_comparable
 from recompute.repository.grid import Quantity, ValueGrid
 from recompute.repository.matches import Match, Settled
 from recompute.repository.printed import SoughtTable
@@ -23,6 +24,8 @@ from recompute.survey.family import Codes, FamilyColumn
 MOST_CELLS, MOST_ENTRIES, MOST_QUANTITIES = 120, 2_000, 24
 # A reading that is further than this from a number, as a ratio, is of something else.
 NEAR = 2
+# The cells that must fit a reading before another may differ from it.
+ENOUGH = 3
 _BLAND = FILLERS | {"mean", "avg", "average", "rate", "overall", "value"}
 _SCORE = frozenset(("acc", "accuracy", "correct", "pass", "score", "success"))
 _THINGS = "(items|tasks|questions|examples|samples|instances|problems|cases|trials|runs|episodes)"
@@ -71,9 +74,39 @@ def add_named(printed: SoughtTable, settled: Settled, grids: Sequence[ValueGrid]
     layouts = by_rows, _Layout(*by_rows[2:], *by_rows[:2])
     if not settled.ties:
         _read_by_names(printed, settled, [(each, grid) for grid in grids for each in layouts], searched)
+    readings = []
     for layout in layouts:
         for reading in _readings(printed, layout, _tied_subjects(settled, layout), _wanting(printed, settled, layout)):
             _take(printed, settled, reading)
+            readings.append((layout, reading))
+    for layout, reading in readings:
+        _accuse_lone_miss(printed, settled, layout, reading)
+
+
+def _accuse_lone_miss(printed: SoughtTable, settled: Settled, layout: _Layout, reading: _Reading) -> None:
+    """Where rows give every other cell under its heading, and most in its line, and names alone lead to them."""
+    misses = [cell for cell, match in reading.matches.items() if not match.agrees]
+    if len(misses) != 1 or misses[0] in settled.ties:
+        return
+    cell, match = misses[0], reading.matches[misses[0]]
+
+    def are_given(line_of: Codes) -> list[bool]:
+        others = [other for other in np.flatnonzero(line_of == line_of[cell]).tolist() if other != cell]
+        ties = map(settled.ties.get, others)
+        return [bool(tie and tie.agrees and not tie.entry.is_summary) for tie in ties]
+
+    under, beside = are_given(layout.heading_of), are_given(layout.subject_of)
+    is_borne_out = all(under) and len(reading.fits) >= ENOUGH and 2 * sum(beside) > len(beside)
+    is_named = match.chosen_by is not ChosenBy.VALUE and all(tie.entry != match.entry for tie in settled.ties.values())
+    is_plain = not match.entry.is_summary and not match.entry.quantity.is_count and is_comparable(printed, cell, match)
+    if is_borne_out and is_named and is_plain and _chance(printed, reading) <= RISK:
+        settled.ties[cell] = match
+        settled.nearest.pop(cell, None)
+
+
+def _chance(printed: SoughtTable, reading: _Reading) -> float:
+    """M × P. A number counts once."""
+    return len(reading.rivals) * math.prod({printed.values[c]: printed.chances[c] for c in reading.fits}.values())
 
 
 def _read_by_names(
@@ -111,7 +144,7 @@ def _surprise(printed: SoughtTable, readings: Sequence[_Reading]) -> float:
 
 def _take(printed: SoughtTable, settled: Settled, reading: _Reading) -> None:
     """Most of its cells must fit. With too few to settle a convention, all must, and are at best compatible."""
-    chance = len(reading.rivals) * math.prod({printed.values[c]: printed.chances[c] for c in reading.fits}.values())
+    chance = _chance(printed, reading)
     is_settled = (reading.is_exact and len(reading.rivals) == 1) or (chance <= RISK and len(reading.fits) > 1)
     is_convention = reading.is_exact and reading.is_of_one_metric and len(reading.fits) == len(reading.matches)
     if 2 * len(reading.fits) > len(reading.matches) and (is_settled or is_convention):

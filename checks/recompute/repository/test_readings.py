@@ -2,7 +2,7 @@
 
 import json
 import random
-from statistics import mean
+from statistics import mean, median
 
 import pytest
 from reportlab.pdfgen.canvas import Canvas
@@ -186,3 +186,17 @@ def test_golds_of_numbers_and_of_text_lie_in_one_file(tmp_path, held):
     root = write(tmp_path, files | {"README.md": markdown(["Model", "Stars accuracy", "Topic accuracy"], table)})
     assert "could not be imported" not in run("audit", root).out
     assert set(verdicts(root).values()) == {"confirmed"}
+
+
+@pytest.mark.parametrize(("wrong", "verdict"), [([1], "differs"), ([1, 3], None)])
+def test_a_lone_miss_in_a_column_that_only_its_name_ties_differs(tmp_path, wrong, verdict):
+    rng, files, table = random.Random(0), {}, []
+    for place, model in enumerate(MODELS):
+        rows = [(n, round(rng.random(), 4), round(90 * rng.random(), 4)) for n in range(41 + 2 * place)]
+        files[f"results/{model}.csv"] = csv_text([("case", "overlap", "gap_mm"), *rows])
+        _, overlap, gap = map(median, zip(*rows, strict=True))
+        table.append([model, len(rows), f"{overlap:.4f}", f"{gap + 0.0003 * (place in wrong):.4f}"])
+    header = ["Model", "n", "Overlap median", "Gap mm median"]
+    found = verdicts(write(tmp_path, files | {"README.md": markdown(header, table)}))
+    assert {found.pop((table[place][0], header[3])) for place in wrong} == {verdict}
+    assert set(found.values()) == {"confirmed"}
