@@ -27,7 +27,9 @@ class Counts:
 
 
 class Lookup:
-    def __init__(self, study: str, metric: Metric, counts: Counts, estimator: Estimator, slips: tuple[str, ...]):
+    def __init__(
+        self, study: str, metric: Metric, counts: Counts, estimator: Estimator, slips: tuple[str, ...]
+    ) -> None:
         self.study, self.metric, self.slips = study, metric, slips
         self._counts, self._estimator = counts, estimator
         self._inferred: dict[tuple[object, ...], Figure] = {}

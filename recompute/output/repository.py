@@ -10,7 +10,7 @@ from recompute.judge.agreement import CONSISTENT, DIFFERS, VERDICTS
 from recompute.output import audit, paper
 from recompute.output.terminal import heading, paragraph, styled
 from recompute.output.text import for_markdown
-from recompute.plan.plan import UNBOUND, Kind, PlannedTable
+from recompute.plan.plan import UNBOUND, Kind, Note, PlannedCell, PlannedTable
 from recompute.record.record import Record
 
 MOST_LISTED = 12
@@ -85,18 +85,18 @@ def _taken(record: Record, table: PlannedTable) -> tuple[str, str]:
 
 def _unbound(table: PlannedTable) -> Iterator[str]:
     for alike in paper.by_reason(planned for planned in table.cells if planned.status == UNBOUND).values():
-        first, reason = alike[0]
         columns = dict.fromkeys(excerpt(" ".join(each.cell.column), 30) or "no heading" for each, _ in alike)
-        example = f"{excerpt(first.address, 70)} ({first.cell.text}): {reason.text}"
-        yield f": {plural(len(alike), 'cell')} under {listing(columns, 4)}. For {example}."
+        yield f": {plural(len(alike), 'cell')} under {listing(columns, 4)}. For {_example(*alike[0])}."
 
 
 def _nearest(table: PlannedTable) -> str:
     """What the first cell that has a nearest reading says of it."""
-    for each in table.cells:
-        if each.reason and each.reason.kind is Kind.OTHER_EXPERIMENT:
-            return f"{excerpt(each.address, 70)} ({each.cell.text}): {each.reason.text}"
-    return ""
+    alike = paper.by_reason(table.cells).get(Kind.OTHER_EXPERIMENT)
+    return _example(*alike[0]) if alike else ""
+
+
+def _example(planned: PlannedCell, reason: Note) -> str:
+    return f"{excerpt(planned.address, 70)} ({planned.cell.text}): {reason.text}"
 
 
 def _left(record: Record) -> Iterator[tuple[str, str]]:

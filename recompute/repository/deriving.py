@@ -36,8 +36,9 @@ def _is_binary(numbers: Numbers) -> bool:
 
 def of_two_answers(family: Family) -> Iterator[FamilyColumn]:
     """Where each item was answered twice, as by a judge in both orders: each is right, both are, and they agree."""
-    said = {each.name: each.prediction for each in pairings(family) if each.prediction and not each.rule}
-    golds = {each.gold for each in pairings(family)}
+    found = pairings(family)
+    said = {each.name: each.prediction for each in found if each.prediction and not each.rule}
+    golds = {each.gold for each in found}
     if len(said) != 2 or len(golds) != 1:
         return
     (gold,), (first, second) = golds, said.values()
@@ -55,7 +56,8 @@ def _equality(one: FamilyColumn, other: FamilyColumn, called: str) -> FamilyColu
     if one.is_measure and other.is_measure:
         are_equal = one.numbers == other.numbers
     else:
-        are_equal = (_texts(one) == _texts(other)) & (_texts(one) != "")
+        texts = _texts(one)
+        are_equal = (texts == _texts(other)) & (texts != "")
     return _column(f"{one.name} = {other.name}", one.rows, are_equal.astype(float), Formula("=", (one, other), called))
 
 

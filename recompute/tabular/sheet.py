@@ -73,6 +73,8 @@ def from_grid(path: str, grid: Iterator[NumberedRow], above: int, needed: Needed
                 raise ragged(number, cells, "Quote any cell that holds the separator, with double quotes.")
             if len(cells) < fewest:
                 raise ragged(number, cells, "Is it cut off, or a note?")
-            yield number, cells[: len(header)] + [""] * (len(header) - len(cells))
+            if len(cells) != len(header):
+                cells = cells[: len(header)] + [""] * (len(header) - len(cells))
+            yield number, cells
 
     return Sheet(path, header, rows(), counted_in)

@@ -124,7 +124,7 @@ def _scope(run: HelmRun, printed: LoggedStatistic) -> tuple[list[Context], list[
         counted = scored = [plain, *perturbed]
     else:
         counted, scored = [own], [plain, own] if printed.computed_on == "worst" else [plain]
-    known = {context for context, name in run.tallies if name == printed.name}
+    known = {context for context in (*counted, *scored) if (context, printed.name) in run.tallies}
     return [c for c in counted if c in known], [c for c in scored if c in known]
 
 

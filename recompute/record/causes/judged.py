@@ -55,8 +55,7 @@ class Judged:
 
     @cached_property
     def is_about_interval(self) -> bool:
-        claim = self.claim if self.verdict.claim.printed.parts else self.verdict.claim
-        return Role.LOW in claim.printed.roles or claim.part in (*ENDS, "margin")
+        return Role.LOW in self.claim.printed.roles or self.claim.part in (*ENDS, "margin")
 
     @cached_property
     def mistakes(self) -> list[Mistake]:
